@@ -1,0 +1,3 @@
+//! The `orni` command.
+
+fn main() {}

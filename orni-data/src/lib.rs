@@ -1,0 +1,1 @@
+//! Flight data sets: schema, preprocessing, splits and file formats.

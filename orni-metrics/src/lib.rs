@@ -1,0 +1,1 @@
+//! Precision, trajectory error, energy and latency of planned flights, with summaries.

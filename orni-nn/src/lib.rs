@@ -1,0 +1,1 @@
+//! Small LSTM and dense networks from scratch, on vector lanes.

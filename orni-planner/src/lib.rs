@@ -1,0 +1,1 @@
+//! Minimum-energy flight planners for ornithopters: a network proposes, the physics verifies.

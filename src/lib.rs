@@ -1,0 +1,1 @@
+//! Minimum-energy flight planning for ornithopters.
