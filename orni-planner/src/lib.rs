@@ -4,16 +4,23 @@
 extern crate alloc;
 
 mod budget;
+mod maneuver_set;
+mod ospa;
 mod plan;
 mod planner;
 mod problem;
+mod scales;
+mod search;
 mod setpoints;
 mod site;
+mod task;
 mod verify;
 
 pub use budget::Budget;
+pub use maneuver_set::ManeuverSet;
+pub use ospa::{OspaPlanner, OspaSettings};
 pub use plan::{Fault, Plan, Route, Status};
-pub use planner::Planner;
+pub use planner::{Planner, SetupError};
 pub use problem::{Goal, MAX_DISTANCE, Problem, ProblemError};
 pub use setpoints::{Setpoint, Setpoints};
 pub use site::Site;

@@ -1,6 +1,6 @@
 //! What all planners have in common.
 
-use orni_dynamics::FlightModel;
+use orni_dynamics::{FlightModel, VehicleError};
 
 use crate::budget::Meter;
 use crate::{Budget, Plan, Problem, ProblemError, Status};
@@ -35,4 +35,16 @@ pub(crate) fn blame_budget(plan: &mut Plan, meter: &Meter<'_>) {
     if !plan.is_reached() && meter.is_exhausted() {
         plan.status = Status::OutOfBudget;
     }
+}
+
+/// Why a planner cannot be built.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SetupError {
+    /// The vehicle cannot be modelled.
+    #[error(transparent)]
+    Vehicle(#[from] VehicleError),
+    /// A setting is out of range.
+    #[error(transparent)]
+    Setting(#[from] ProblemError),
 }

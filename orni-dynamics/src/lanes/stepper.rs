@@ -2,7 +2,7 @@
 
 use core::f64::consts::TAU;
 
-use orni_math::{Real, sin_cos};
+use orni_math::{Real, Scalar, sin_cos};
 
 use super::{Equations, Motion};
 use crate::{MAX_AIRSPEED, MIN_AIRSPEED};
@@ -41,9 +41,7 @@ pub struct Stepper<'a, R: Real> {
     /// Time left in the maneuver (s). Set a lane to zero to stop it.
     pub remaining: R,
     /// The wing's phase, in strokes.
-    pub phase: R,
-    /// Strokes per second. It starts as the frequency, which is its only physical value.
-    pub phase_rate: R,
+    pub(crate) phase: R,
 }
 
 impl<'a, R: Real> Stepper<'a, R> {
@@ -64,7 +62,6 @@ impl<'a, R: Real> Stepper<'a, R> {
             motion,
             remaining: duration,
             phase: duration.constant(0.0),
-            phase_rate: controls.frequency,
         }
     }
 
@@ -96,7 +93,10 @@ impl<'a, R: Real> Stepper<'a, R> {
         let rate = (speed * speed * speed.splat(self.equations.stiffness))
             .max(turning * speed.constant(RATE_PER_TURN))
             .max(speed * cycling);
-        let step = (speed * speed.constant(stride) / rate).min(self.remaining);
+        let shortest = self.remaining * speed.constant(if R::Scalar::DOUBLE { 1e-9 } else { 1e-6 });
+        let step = (speed * speed.constant(stride) / rate).max(shortest).min(self.remaining);
+        // Rounded as the time left will be, so that the steps add up to the duration in `f32` too.
+        let step = self.remaining - (self.remaining - step);
         R::select(self.running(), step, speed.constant(0.0))
     }
 
@@ -135,7 +135,7 @@ impl<'a, R: Real> Stepper<'a, R> {
 
     #[inline(always)]
     fn phase_after(&self, offset: R) -> R {
-        let phase = self.phase_rate.mul_add(offset, self.phase);
+        let phase = self.controls.frequency.mul_add(offset, self.phase);
         phase - phase.nearest()
     }
 }
