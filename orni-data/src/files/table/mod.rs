@@ -1,0 +1,266 @@
+//! Tables as people and spreadsheets save them.
+
+mod number;
+mod records;
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use number::Mark;
+use records::{Cells, Lines};
+
+use super::disk::open_limited;
+use super::{FileCause, FileError};
+
+/// The header must be within this many lines of the top.
+const MAX_TITLE_LINES: u64 = 100;
+/// How much of a bad cell a message shows (characters).
+const QUOTED_CHARACTERS: usize = 40;
+
+/// Reads the named columns of a CSV file, a row at a time and in constant memory.
+///
+/// It takes commas, semicolons or tabs; any line ends; a byte-order mark; title rows above the
+/// header; names in any letter case and order; other columns; empty rows; `#` comments; and decimal
+/// points or commas. What could be read in two ways is an error that names the line.
+///
+/// ```
+/// use orni_data::Table;
+///
+/// let text = "Trial 3\r\nGoal Z; Goal X\r\n-2,5; 60\r\n";
+/// let mut table = Table::new("goals.csv", text.as_bytes(), &["goal_x", "goal_z"], &[])?;
+/// assert!(table.next_row()?);
+/// assert_eq!((table.line(), table.number(0)?, table.number(1)?), (3, 60.0, -2.5));
+/// # Ok::<(), orni_data::FileError>(())
+/// ```
+pub struct Table {
+    path: PathBuf,
+    lines: Lines,
+    cells: Cells,
+    /// The required and then the optional names, each with its place in a row.
+    columns: Vec<(&'static str, Option<usize>)>,
+    /// The header's cells, to its last that is not empty.
+    named_width: usize,
+    header_width: usize,
+    /// How many more cells than the header the rows have, all of them empty.
+    surplus: Option<usize>,
+    mark: Cell<Option<Mark>>,
+    line: u64,
+}
+
+/// Whether a header `cell` is `name`, apart from letter case and what separates the words.
+fn is_named(cell: &[u8], name: &str) -> bool {
+    let letter = |c: &char| !(c.is_whitespace() || "_-#\"\u{feff}".contains(*c));
+    let cell = String::from_utf8_lossy(cell);
+    cell.chars().filter(letter).map(|c| c.to_ascii_lowercase()).eq(name.chars().filter(letter))
+}
+
+impl Table {
+    /// The largest file: 16 GiB.
+    pub const MAX_BYTES: u64 = 16 << 30;
+
+    /// Opens a file and finds its header, which must have the `required` columns. Names are given
+    /// in lower case. Columns are then numbered from 0: the `required`, and then the `optional`.
+    pub fn open(
+        path: impl AsRef<Path>,
+        required: &[&'static str],
+        optional: &[&'static str],
+    ) -> Result<Self, FileError> {
+        Self::new(&path, open_limited(path.as_ref(), Self::MAX_BYTES)?, required, optional)
+    }
+
+    /// As [`open`](Self::open), for a stream that errors will call `path`.
+    pub fn new(
+        path: impl AsRef<Path>,
+        source: impl Read + Send + 'static,
+        required: &[&'static str],
+        optional: &[&'static str],
+    ) -> Result<Self, FileError> {
+        let mut lines = Lines::new(Box::new(source));
+        let cells = find_header(path.as_ref(), &mut lines, required)?;
+        let mut table = Self {
+            path: path.as_ref().to_owned(),
+            columns: Vec::new(),
+            named_width: (1..=cells.len()).rfind(|&n| !cells.get(n - 1).is_empty()).unwrap_or(0),
+            header_width: cells.len(),
+            surplus: None,
+            mark: Cell::new(None),
+            line: lines.number,
+            lines,
+            cells,
+        };
+        for &name in required.iter().chain(optional) {
+            let mut places = (0..table.cells.len()).filter(|&i| is_named(table.cells.get(i), name));
+            let place = places.next();
+            if places.next().is_some() {
+                return Err(table.error(format!("the header has the column {name} twice")));
+            }
+            table.columns.push((name, place));
+        }
+        Ok(table)
+    }
+
+    /// Moves to the next row of data, and returns whether there is one.
+    pub fn next_row(&mut self) -> Result<bool, FileError> {
+        self.advance().map_err(|cause| self.error(cause))
+    }
+
+    fn advance(&mut self) -> Result<bool, FileCause> {
+        loop {
+            self.line = self.lines.number + 1;
+            if !self.lines.advance()? {
+                return Ok(false);
+            }
+            let text = self.lines.text.trim_ascii();
+            if text.is_empty() {
+                continue;
+            }
+            let complete = self.cells.split(&self.lines.text);
+            if text.starts_with(b"#") && self.is_remark() {
+                continue;
+            }
+            if !complete {
+                self.cells.finish(&mut self.lines)?;
+            }
+            if !(self.cells.iter().all(<[u8]>::is_empty) || self.repeats_header()) {
+                return self.check_width().map(|()| true);
+            }
+        }
+    }
+
+    /// Whether a line that starts with `#` holds no data. A spreadsheet's `#N/A` must not vanish.
+    fn is_remark(&self) -> bool {
+        let is_number = |cell| number::parse(&String::from_utf8_lossy(cell)).is_some();
+        let is_code = matches!(self.cells.get(0), [b'#', b'A'..=b'Z' | b'#', ..]);
+        !(self.cells.iter().any(is_number) || is_code && self.cells.len() >= self.named_width)
+    }
+
+    /// Files joined end to end have their headers in between.
+    fn repeats_header(&self) -> bool {
+        let mut present = self.columns.iter().filter_map(|&(name, place)| Some((name, place?)));
+        present.all(|(name, place)| is_named(self.cells.get(place), name))
+    }
+
+    /// A cell too many or too few would shift numbers into their neighbours' columns.
+    fn check_width(&mut self) -> Result<(), FileCause> {
+        let (found, expected) = (self.cells.len(), self.named_width);
+        let surplus = found.saturating_sub(self.header_width);
+        let overflows = self.cells.iter().skip(expected).any(|cell| !cell.is_empty());
+        if found < expected || overflows {
+            let commas = overflows && self.cells.separator == b',';
+            let hint = if commas { "; a comma inside a number or text needs quotes" } else { "" };
+            Err(format!("the row has {found} cells, but the header has {expected}{hint}").into())
+        } else if *self.surplus.get_or_insert(surplus) != surplus {
+            Err(format!("the row has {found} cells, unlike the first row of data").into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The line that the row starts on, from 1.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// An error that blames the row.
+    pub fn error(&self, cause: impl Into<FileCause>) -> FileError {
+        FileError::new(&self.path, cause).at_line(self.line)
+    }
+
+    /// An error that says that the row's cell in `column` is not the `expected` kind of thing.
+    pub fn bad_cell(&self, column: usize, expected: &str) -> FileError {
+        let name = self.columns.get(column).map_or("the cell", |&(name, _)| name);
+        let shown: String = self.text(column).chars().take(QUOTED_CHARACTERS).collect();
+        let shown = if shown.is_empty() { "empty".to_owned() } else { format!("{shown:?}") };
+        self.error(format!("{name} is {shown}, but must be {expected}"))
+    }
+
+    /// The row's text in `column`; empty if the table lacks that column.
+    pub fn text(&self, column: usize) -> Cow<'_, str> {
+        let place = self.columns.get(column).and_then(|&(_, place)| place);
+        let bytes = place.map_or(&[][..], |place| self.cells.get(place));
+        str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    }
+
+    /// The row's finite number in `column`.
+    pub fn number(&self, column: usize) -> Result<f64, FileError> {
+        self.optional_number(column)?.ok_or_else(|| self.bad_cell(column, "a number"))
+    }
+
+    /// As [`number`](Self::number), but `None` if the cell is empty or the table lacks the column.
+    pub fn optional_number(&self, column: usize) -> Result<Option<f64>, FileError> {
+        let text = self.text(column);
+        if text.is_empty() {
+            return Ok(None);
+        }
+        let (value, mark) =
+            number::parse(&text).ok_or_else(|| self.bad_cell(column, "a number"))?;
+        let Some(mark) = mark else { return Ok(Some(value)) };
+        let known = self.mark.get().or_else(|| self.mark_of_row());
+        let usual = if self.cells.separator == b';' { mark } else { Mark::Point };
+        if known.unwrap_or(usual) != mark {
+            let expected = match known {
+                Some(Mark::Point) => "a number with a decimal point, like the others, and no comma",
+                Some(Mark::Comma) => "a number with a decimal comma, like the others, and no point",
+                None => "written without its comma, which could mark thousands or decimals",
+            };
+            return Err(self.bad_cell(column, expected));
+        }
+        self.mark.set(Some(mark));
+        Ok(Some(value))
+    }
+
+    /// The decimal mark of the row's first number that leaves no doubt about it.
+    fn mark_of_row(&self) -> Option<Mark> {
+        let texts = (0..self.columns.len()).map(|column| self.text(column));
+        texts.filter(|text| !number::could_be_thousands(text)).find_map(|t| number::parse(&t)?.1)
+    }
+
+    /// The row's whole number, from 0 up, in `column`.
+    pub fn index(&self, column: usize) -> Result<u32, FileError> {
+        let text = self.text(column);
+        let value = number::parse(&text).filter(|_| !number::could_be_thousands(&text));
+        let whole = value.map(|(value, _)| value).filter(|&value| f64::from(value as u32) == value);
+        whole.map(|value| value as u32).ok_or_else(|| self.bad_cell(column, "a whole number"))
+    }
+}
+
+impl std::fmt::Debug for Table {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Table").field("path", &self.path).field("line", &self.line).finish()
+    }
+}
+
+/// Reads to the first line that has all the `required` names, with whichever separator gives them.
+fn find_header(path: &Path, lines: &mut Lines, required: &[&str]) -> Result<Cells, FileError> {
+    let mut nearest = (required.to_vec(), None);
+    while lines.number < MAX_TITLE_LINES {
+        if !lines.advance().map_err(|cause| FileError::new(path, cause))? {
+            break;
+        }
+        if lines.text.contains(&0) {
+            let message = "this is not UTF-8 text; save it as CSV in UTF-8";
+            return Err(FileError::new(path, message.to_owned()));
+        }
+        for mut cells in [b',', b';', b'\t'].map(Cells::new) {
+            let complete = cells.split(&lines.text);
+            let mut missing = required.to_vec();
+            missing.retain(|name| !cells.iter().any(|cell| is_named(cell, name)));
+            if complete && missing.is_empty() {
+                return Ok(cells);
+            }
+            if complete && missing.len() < nearest.0.len() {
+                nearest = (missing, Some(lines.number));
+            }
+        }
+    }
+    let missing = nearest.0.join(", ");
+    Err(match nearest.1 {
+        Some(line) => FileError::new(path, format!("the header lacks {missing}")).at_line(line),
+        None => FileError::new(
+            path,
+            format!("no header names the columns {missing}, between commas, semicolons or tabs"),
+        ),
+    })
+}
