@@ -23,6 +23,8 @@ const TIME_UNIT: f64 = 0.031_711_241_871_541_74;
 const SAMPLE: f64 = 0.03;
 /// The longest step (s), which bounds the work for a row.
 const MAX_STEP: f64 = 60.0;
+/// A step that replays this well (m) is exact.
+const EXACT: f64 = 0.001;
 /// A step that replays worse than this (m) was not flown as recorded.
 const MISMATCH: f64 = 0.05;
 
@@ -107,9 +109,14 @@ impl OspaImport {
                 return Err((line, "out_action is [] in the middle of a flight".to_owned()));
             }
             let whole = Maneuver { tail, frequency, duration: full };
-            let (duration, error) = recover_duration(model, from.state, whole, to.state);
+            let start = Flight::new(model, from.state);
+            let (mut duration, mut error) = recover_duration(&start, whole, to.state);
+            if error > EXACT {
+                // Slow flapping is stiff, and needs a finer step than anything that is planned.
+                (duration, error) = recover_duration(&start.with_fineness(16.0), whole, to.state);
+            }
             self.cut_steps += usize::from(duration < full);
-            self.inexact_steps += usize::from(error > 1e-3);
+            self.inexact_steps += usize::from(error > EXACT);
             self.worst_replay = self.worst_replay.max(error);
             mismatches.extend((error > MISMATCH).then_some(to.line));
             maneuvers.push(whole.lasting(duration));
@@ -173,10 +180,10 @@ fn read_action(table: &Table, column: usize) -> Result<[f64; 2], FileError> {
     checked.map(|()| [tail, frequency]).map_err(|cause| table.error(cause))
 }
 
-/// The time within `whole` at which a flight from `from` passes nearest `to` (s), and how near (m).
-fn recover_duration(model: &FlightModel, from: State, whole: Maneuver, to: State) -> (f64, f64) {
+/// The time within `whole` at which a flight from `start` passes nearest `to` (s), and how near (m).
+fn recover_duration(start: &Flight<'_>, whole: Maneuver, to: State) -> (f64, f64) {
     let (mut time, mut nearest) = (0.0, f64::INFINITY);
-    let mut flight = Flight::new(model, from);
+    let mut flight = start.clone();
     // Past a limit the model may give out, but the recorded step has ended by then.
     let _ = flight.fly(whole, |step| {
         let chord = [step.to.x - step.from.x, step.to.z - step.from.z];
@@ -193,7 +200,7 @@ fn recover_duration(model: &FlightModel, from: State, whole: Maneuver, to: State
         return (whole.duration, flight.state().distance_to(to.x, to.z));
     }
     let after = |time| {
-        let mut flight = Flight::new(model, from);
+        let mut flight = start.clone();
         let _ = flight.fly(whole.lasting(time), |_| Ok::<_, Violation>(()));
         flight.state()
     };
