@@ -4,6 +4,8 @@
 extern crate alloc;
 
 mod budget;
+#[cfg(feature = "files")]
+mod files;
 mod maneuver_set;
 mod ospa;
 mod plan;
@@ -17,6 +19,10 @@ mod task;
 mod verify;
 
 pub use budget::Budget;
+#[cfg(feature = "files")]
+pub use files::{
+    ProblemRow, ProblemTable, load_scenario, load_vehicle, vehicle_toml, write_setpoints,
+};
 pub use maneuver_set::ManeuverSet;
 pub use ospa::{OspaPlanner, OspaSettings};
 pub use plan::{Fault, Plan, Route, Status};

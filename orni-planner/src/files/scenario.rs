@@ -1,0 +1,55 @@
+//! One problem, with its site, as TOML.
+
+use std::path::Path;
+
+use orni_data::FileError;
+use orni_dynamics::Vehicle;
+
+use super::document::Document;
+use crate::{Problem, ProblemError};
+
+/// Room for about 50,000 four-cornered obstacles. Parsing takes up to 150 times the file's size.
+const MAX_BYTES: u64 = 4 << 20;
+
+/// Reads a scenario file of up to 4 MiB, and checks it for `vehicle`. An unknown key is an error.
+///
+/// ```toml
+/// [start]
+/// x = 0.0
+/// z = 20.0
+/// u = 6.0
+/// w = 0.0
+/// pitch = 0.0
+/// pitch_rate = 0.0
+///
+/// [goal]
+/// x = 45.0
+/// z = 12.0
+/// tolerance = 0.05    # optional, as is all that follows
+/// max_speed = 3.0
+/// pitch = [0.35, 0.7]
+///
+/// [site]
+/// wind = [-1.0, 0.0]
+/// clearance = 0.2
+/// ground = [[0.0, 0.0], [60.0, 2.0]]
+/// obstacles = [[[20.0, 0.0], [21.0, 0.0], [21.0, 14.0], [20.0, 14.0]]]
+/// ```
+pub fn load_scenario(path: impl AsRef<Path>, vehicle: &Vehicle) -> Result<Problem, FileError> {
+    let document = Document::read(path.as_ref(), MAX_BYTES)?;
+    let problem: Problem = document.parse()?;
+    problem.validate(vehicle).map_err(|error| document.blame(&keys_of(error), error))?;
+    Ok(problem)
+}
+
+/// The keys that lead to what `error` is about. Its fields are named like `start pitch`.
+fn keys_of(error: ProblemError) -> Vec<&'static str> {
+    match error {
+        ProblemError::OutOfRange { field: "wind", .. } => vec!["site", "wind"],
+        ProblemError::OutOfRange { field, .. } => {
+            field.split(' ').skip_while(|word| !["start", "goal"].contains(word)).collect()
+        }
+        ProblemError::Buried(point) | ProblemError::TooClose { point, .. } => vec![point],
+        _ => vec!["site"],
+    }
+}
