@@ -6,11 +6,13 @@ extern crate alloc;
 mod budget;
 #[cfg(feature = "files")]
 mod files;
+mod hybrid;
 mod maneuver_set;
 mod ospa;
 mod plan;
 mod planner;
 mod problem;
+mod refine;
 mod scales;
 mod search;
 mod setpoints;
@@ -23,11 +25,13 @@ pub use budget::Budget;
 pub use files::{
     ProblemRow, ProblemTable, load_scenario, load_vehicle, vehicle_toml, write_setpoints,
 };
+pub use hybrid::{HybridPlanner, HybridSettings};
 pub use maneuver_set::ManeuverSet;
 pub use ospa::{OspaPlanner, OspaSettings};
 pub use plan::{Fault, Plan, Route, Status};
 pub use planner::{Planner, SetupError};
 pub use problem::{Goal, MAX_DISTANCE, Problem, ProblemError};
+pub use refine::Refiner;
 pub use setpoints::{Setpoint, Setpoints};
 pub use site::Site;
 pub use verify::verify;

@@ -53,7 +53,7 @@ pub enum Route {
     Given,
     /// A network proposed it, and no search was needed.
     Network,
-    /// A tree search found it.
+    /// Search found it.
     Search,
 }
 
@@ -89,6 +89,38 @@ impl Plan {
     /// Whether the status is [`Status::Reached`].
     pub fn is_reached(&self) -> bool {
         self.status == Status::Reached
+    }
+
+    /// Whether any maneuver flaps.
+    pub fn flaps(&self) -> bool {
+        self.maneuvers.iter().any(|maneuver| maneuver.is_flapping())
+    }
+
+    /// Whether the flight keeps within the limits and clear of the site, wherever it ends.
+    pub fn is_safe(&self) -> bool {
+        !matches!(self.fault, Some(Fault::Limit(_) | Fault::Clearance))
+    }
+
+    /// Becomes a copy of `other` if that is better: reached first, then safe, then cheaper if
+    /// reached or nearer if not. Both must have been verified.
+    pub(crate) fn keep_better(&mut self, other: &Self) {
+        let rank = |plan: &Self| {
+            (
+                !plan.is_reached(),
+                !plan.is_safe(),
+                if plan.is_reached() { plan.energy } else { plan.miss },
+            )
+        };
+        if rank(other) < rank(self) {
+            self.copy_from(other);
+        }
+    }
+
+    /// `clone_from` without allocating, which the derived one does.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        let mut maneuvers = core::mem::take(&mut self.maneuvers);
+        maneuvers.clone_from(&other.maneuvers);
+        *self = Self { maneuvers, ..*other };
     }
 
     /// The length of the flight (s).

@@ -6,6 +6,9 @@ use orni_dynamics::{Limits, Vehicle};
 use crate::site::{Point, Terrain};
 use crate::{Goal, Problem};
 
+/// The lanes' step, times the fastest rate in the motion: about 40 cm for the reference vehicle.
+pub(crate) const STRIDE: f64 = 2.1;
+
 /// A valid [`Problem`] with positions measured from its start, so that where it lies has no effect.
 #[derive(Clone, Copy)]
 pub(crate) struct Task<'a> {

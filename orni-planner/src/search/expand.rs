@@ -8,9 +8,8 @@ use orni_math::{Isa, Kernel, LANES, Mask, Real};
 
 use super::Node;
 use crate::budget::Meter;
-use crate::task::Task;
+use crate::task::{STRIDE, Task};
 
-const STRIDE: f64 = 2.2;
 /// Kept from the limits on angles and from the clearance, for the lanes' error (rad, m).
 const ANGLE_MARGIN: f64 = 0.01;
 const CLEARANCE_MARGIN: f64 = 0.02;

@@ -1,0 +1,149 @@
+//! The default planner.
+
+mod attempts;
+pub(crate) mod seeds;
+
+use orni_dynamics::{FlightModel, Vehicle};
+use serde::{Deserialize, Serialize};
+
+use crate::budget::Meter;
+use crate::planner::blame_budget;
+use crate::problem::within;
+use crate::refine::{Context, Polisher, Shaping};
+use crate::scales::Scales;
+use crate::search::Tree;
+use crate::task::Task;
+use crate::{Budget, ManeuverSet, Plan, Planner, Problem, ProblemError, Route, SetupError, verify};
+use attempts::Attempts;
+use seeds::SKETCH_LENGTH;
+
+/// The sizes of a [`HybridPlanner`]'s memory, all of which it takes at construction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HybridSettings {
+    /// The bands of height in its widest search, from 1 to 20,000.
+    pub bands: usize,
+    /// The most maneuvers that it optimises at once, from 12 to 128. Memory grows with the square.
+    pub window: usize,
+    /// The most maneuvers in a plan, from `window` to 4,096.
+    pub max_maneuvers: usize,
+}
+
+impl Default for HybridSettings {
+    fn default() -> Self {
+        Self { bands: 256, window: 32, max_maneuvers: 768 }
+    }
+}
+
+impl HybridSettings {
+    /// A small search, for a microcontroller.
+    pub const SMALL: Self = Self { bands: 8, window: SKETCH_LENGTH, max_maneuvers: 24 };
+}
+
+/// The default planner: a network proposes, the physics corrects, and an `f64` flight verifies.
+///
+/// Where the proposal fails, or the problem is outside what the network knows, search takes over and
+/// its result is refined; [`Plan::route`] says which happened. Flights go forward: a goal at or behind
+/// the start's x is not found.
+///
+/// ```
+/// use orni_dynamics::{State, Vehicle};
+/// use orni_planner::{Goal, HybridPlanner, Problem};
+///
+/// let mut planner = HybridPlanner::new(Vehicle::default())?;
+/// let plan = planner.plan(&Problem::new(State::level(4.3), Goal::at(60.0, -20.0)))?;
+/// assert!(plan.is_reached() && plan.miss < 0.05);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct HybridPlanner {
+    model: FlightModel,
+    scales: Scales,
+    set: ManeuverSet,
+    settings: HybridSettings,
+    space: Workspace,
+}
+
+/// Scratch memory. Nothing in it carries over from one call to the next.
+struct Workspace {
+    settings: HybridSettings,
+    classes: usize,
+    tree: Tree,
+    polisher: Polisher,
+    rough: Plan,
+    candidate: Plan,
+}
+
+impl Workspace {
+    fn new(settings: HybridSettings, classes: usize) -> Self {
+        Self {
+            settings,
+            classes,
+            tree: Tree::with_capacity(settings.bands, classes, settings.max_maneuvers),
+            polisher: Polisher::new(settings.window),
+            rough: Plan::with_capacity(settings.max_maneuvers),
+            candidate: Plan::with_capacity(settings.max_maneuvers),
+        }
+    }
+}
+
+/// A derived clone would lose the spare capacity.
+impl Clone for Workspace {
+    fn clone(&self) -> Self {
+        Self::new(self.settings, self.classes)
+    }
+}
+
+impl HybridPlanner {
+    /// With default settings.
+    pub fn new(vehicle: Vehicle) -> Result<Self, SetupError> {
+        Self::with_settings(vehicle, HybridSettings::default())
+    }
+
+    /// With settings of your own.
+    pub fn with_settings(vehicle: Vehicle, settings: HybridSettings) -> Result<Self, SetupError> {
+        let model = FlightModel::new(vehicle)?;
+        let count = |field, value, low, high| within(field, value as f64, [low, high], "in all");
+        count("bands", settings.bands, 1.0, 20_000.0)?;
+        count("window", settings.window, SKETCH_LENGTH as f64, 128.0)?;
+        count("max_maneuvers", settings.max_maneuvers, settings.window as f64, 4096.0)?;
+        count("bands × max_maneuvers", settings.bands * settings.max_maneuvers, 0.0, 1.6e7)?;
+        let scales = Scales::new(&model);
+        let set = ManeuverSet::from_scales(&model, &scales);
+        let space = Workspace::new(settings, set.controls().len());
+        Ok(Self { model, scales, set, settings, space })
+    }
+
+    /// [`Planner::plan`], without needing the trait in scope.
+    pub fn plan(&mut self, problem: &Problem) -> Result<Plan, ProblemError> {
+        Planner::plan(self, problem)
+    }
+}
+
+impl Planner for HybridPlanner {
+    fn plan_into(
+        &mut self,
+        problem: &Problem,
+        budget: Budget<'_>,
+        plan: &mut Plan,
+    ) -> Result<(), ProblemError> {
+        let Self { model, scales, set, settings, space } = self;
+        problem.validate(model.vehicle())?;
+        plan.maneuvers.clear();
+        plan.maneuvers.reserve(settings.max_maneuvers);
+        plan.route = Route::Given;
+        verify(model, problem, plan);
+        let context = Context::new(model, scales, Task::new(problem, model.vehicle()));
+        if context.task.goal.x > 0.0 {
+            let (meter, shaping) = (&mut Meter::new(budget), Shaping::default());
+            meter.spend(0);
+            Attempts { context, problem, set, settings, shaping, space, meter, best: plan }.run();
+            blame_budget(plan, meter);
+        }
+        Ok(())
+    }
+
+    fn model(&self) -> &FlightModel {
+        &self.model
+    }
+}

@@ -1,0 +1,139 @@
+//! Rough plans for refinement to start from, when no network has one.
+
+use alloc::vec::Vec;
+
+use orni_dynamics::Maneuver;
+
+use crate::ManeuverSet;
+use crate::refine::Context;
+use crate::search::{Guide, Sweep};
+
+/// The maneuvers in a sketch, and in a proposal.
+pub(crate) const SKETCH_LENGTH: usize = 12;
+
+/// One attempt at a plan.
+#[derive(Clone, Copy)]
+pub(crate) enum Seed {
+    /// A tree search with this many levels to the goal, and this share of the planner's bands.
+    Tree { flap: bool, levels: f64, share: f64 },
+    /// A tree search with steps short enough to thread obstacles, however far the goal is.
+    FineTree { flap: bool },
+    /// Even glides at about this tail, from a dive (0) to a stall (1), ending in a flare or not.
+    Glides { tail: f64, flare: bool },
+    /// A glide, then the flapping that the missing height calls for, then a zoom to the goal.
+    LateFlap,
+    /// The same with the flapping first, for a start that is slow or low.
+    EarlyFlap,
+    /// Flapping all the way, at this tail and this share of the range of frequency.
+    Flaps { tail: f64, vigour: f64 },
+}
+
+/// Gliding attempts, cheapest first.
+pub(super) const GLIDING: [Seed; 7] = [
+    Seed::Tree { flap: false, levels: 12.0, share: 0.125 },
+    Seed::Glides { tail: 0.5, flare: true },
+    Seed::Tree { flap: false, levels: 18.0, share: 0.5 },
+    Seed::Glides { tail: 0.8, flare: true },
+    Seed::Glides { tail: 0.15, flare: false },
+    Seed::Tree { flap: false, levels: 26.0, share: 1.0 },
+    Seed::FineTree { flap: false },
+];
+
+/// Flapping attempts. The first two always run, and the rest until the goal is reached.
+pub(super) const FLAPPING: [Seed; 11] = [
+    Seed::LateFlap,
+    Seed::Tree { flap: true, levels: 14.0, share: 0.125 },
+    Seed::EarlyFlap,
+    Seed::Tree { flap: true, levels: 20.0, share: 0.5 },
+    Seed::Flaps { tail: 0.35, vigour: 0.5 },
+    Seed::FineTree { flap: true },
+    Seed::Flaps { tail: 0.1, vigour: 0.2 },
+    Seed::Flaps { tail: 0.6, vigour: 0.9 },
+    Seed::Tree { flap: true, levels: 27.0, share: 1.0 },
+    Seed::Tree { flap: true, levels: 9.0, share: 1.0 },
+    Seed::Flaps { tail: 0.0, vigour: 0.9 },
+];
+
+/// The height to spare for a glide to the goal (m), and about how long the flight takes (s).
+pub(crate) fn outlook(Context { scales, task, .. }: &Context<'_>) -> (f64, f64) {
+    let spare = scales.spare_height(task.start.speed, [task.goal.x, task.goal.z], task.wind);
+    (spare, scales.flight_time(task.distance(), spare, task.wind))
+}
+
+impl Seed {
+    /// The search to run, if this seed is a search that could find something new.
+    pub(super) fn sweep<'a>(
+        self,
+        context: &Context<'a>,
+        set: &'a ManeuverSet,
+        settings: &super::HybridSettings,
+    ) -> Option<Sweep<'a>> {
+        let (scales, task, time) = (context.scales, &context.task, outlook(context).1);
+        let (flap, step, share) = match self {
+            Self::Tree { flap, levels, share } => {
+                (flap, time / (levels * (settings.window as f64 / 32.0).min(1.0)), share)
+            }
+            Self::FineTree { flap } if task.terrain.is_some() && time > 20.0 * scales.time => {
+                (flap, (0.75 * scales.time).max(1.5 * time / settings.max_maneuvers as f64), 0.5)
+            }
+            _ => return None,
+        };
+        let wide = task.terrain.is_some() && share > 0.125;
+        Some(Sweep {
+            set,
+            may_flap: flap,
+            time_step: step.max(task.limits.min_duration),
+            bands: ((settings.bands as f64 * share) as usize).max(settings.bands.min(8)),
+            corridor: if wide {
+                f64::INFINITY
+            } else {
+                3.0 * scales.speed * scales.time + 0.05 * task.distance()
+            },
+            max_levels: settings.max_maneuvers.min(4 + (3.0 * time / step) as usize),
+            guide: Guide::Foresighted { scales, miss_price: 1.2 * scales.height_price },
+        })
+    }
+
+    /// Writes the seed's maneuvers, if it is not a search.
+    pub(crate) fn sketch(self, context: &Context<'_>, maneuvers: &mut Vec<Maneuver>) {
+        let (scales, limits, (spare, time)) =
+            (context.scales, context.task.limits, outlook(context));
+        let count = ((time / limits.min_duration / 1.2) as usize).clamp(2, SKETCH_LENGTH);
+        let glide = |tail: f64, duration: f64| Maneuver::glide(scales.tail_at(tail), duration);
+        maneuvers.clear();
+        match self {
+            Self::Tree { .. } | Self::FineTree { .. } => {}
+            Self::Glides { tail, flare } => {
+                // A steeper path needs less of the tail that was chosen for a flat one.
+                let steepness = (spare / (scales.sink * context.task.distance())).max(0.0);
+                let (cruise, each) = (tail / (1.0 + 0.5 * steepness), time / count as f64);
+                let flaring = |index: usize| flare && index + count / 6 >= count;
+                maneuvers
+                    .extend((0..count).map(|i| glide(if flaring(i) { 0.9 } else { cruise }, each)));
+            }
+            Self::LateFlap | Self::EarlyFlap => {
+                let wanted = scales.climb.duration * (0.3 - spare).max(0.2);
+                // What does not fit in the time must come from flapping harder.
+                let (flapping, zoom) =
+                    (wanted.min(0.55 * time), (1.2 * scales.time).min(0.25 * time));
+                let frequency =
+                    scales.climb.frequency * libm::pow(wanted / flapping, 0.25).min(1.4);
+                let flap = Maneuver::flap(scales.tail_at(0.33), frequency, flapping);
+                let gliding = (time - 1.6 * flapping - zoom).max(0.1 * time);
+                let (zooms, glides) = (count / 4, count - count / 4 - 1);
+                let before = if matches!(self, Self::LateFlap) { glides } else { glides / 6 };
+                let each = glide(0.55, gliding / glides as f64);
+                maneuvers
+                    .extend((0..=glides).map(|index| if index == before { flap } else { each }));
+                maneuvers.extend((0..zooms).map(|_| glide(0.9, zoom / zooms as f64)));
+            }
+            Self::Flaps { tail, vigour } => {
+                let frequency =
+                    limits.min_frequency + vigour * (limits.max_frequency - limits.min_frequency);
+                let flap =
+                    Maneuver::flap(scales.tail_at(tail), frequency, 0.8 * time / count as f64);
+                maneuvers.resize(count, flap);
+            }
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! From rough maneuvers to a verified plan.
+
+use orni_dynamics::lanes::Motion;
+use orni_dynamics::{Flight, Maneuver, Violation};
+
+use super::solver::Solver;
+use super::{Context, Shaping};
+use crate::budget::Meter;
+use crate::{Fault, Goal, Plan, Problem, verify};
+
+/// The violation to get under, unless the tolerance asks for less (m).
+const AIM: f64 = 0.015;
+/// A verified flight further than this from what the lanes expect is not corrected (m).
+const CORRECTABLE: f64 = 0.1;
+
+/// How hard to work on a plan.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    /// Iterations spent on lowering the energy.
+    pub descents: usize,
+    /// Whether to settle the number of wing strokes first.
+    pub recount_strokes: bool,
+    pub shaping: Shaping,
+}
+
+impl Effort {
+    /// For a plan that is nearly the best already.
+    pub(crate) const TOUCH: Self = Self { descents: 0, ..Self::EXACT };
+    pub(crate) const EXACT: Self = Self { recount_strokes: false, ..Self::THOROUGH };
+    pub(crate) const THOROUGH: Self = Self {
+        descents: 60,
+        recount_strokes: true,
+        shaping: Shaping { evenness: 0.0, reserve: 0.0 },
+    };
+}
+
+#[derive(Clone)]
+pub(crate) struct Polisher {
+    solver: Solver,
+}
+
+impl Polisher {
+    /// Optimises up to `window` maneuvers at once.
+    pub(crate) fn new(window: usize) -> Self {
+        Self { solver: Solver::new(window) }
+    }
+
+    /// Refines `plan.maneuvers` in place, for better or worse, and verifies them.
+    pub(crate) fn polish(
+        &mut self,
+        mut context: Context<'_>,
+        problem: &Problem,
+        effort: Effort,
+        meter: &mut Meter<'_>,
+        plan: &mut Plan,
+    ) {
+        let first = self.hold_to_path(&mut context, &mut plan.maneuvers, meter);
+        let mut violation = self.optimise(&context, &mut plan.maneuvers[first..], effort, meter);
+        verify(context.model, problem, plan);
+        // The lanes are coarser than the verifying flight, but their error hardly moves with a small
+        // change of plan, so it can be measured and aimed off.
+        for _ in 0..3 {
+            if plan.is_reached() || !(violation <= CORRECTABLE) || !meter.spend(0) {
+                break;
+            }
+            let [x, z] = context.task.origin;
+            let end = Motion::from(plan.end.at(plan.end.x - x, plan.end.z - z));
+            context.bias = end.zip(self.solver.end(&context), |verified, lanes| verified - lanes);
+            if plan.fault != Some(Fault::Miss) {
+                context.caution *= 2.0;
+            }
+            let (window, aim) = (&mut plan.maneuvers[first..], 0.5 * aim(&context));
+            violation = self.solver.solve(&context, window, (0, aim), effort.shaping, meter);
+            verify(context.model, problem, plan);
+        }
+    }
+
+    /// Optimises on lanes alone, and returns the violation that is left.
+    pub(crate) fn optimise(
+        &mut self,
+        context: &Context<'_>,
+        maneuvers: &mut [Maneuver],
+        effort: Effort,
+        meter: &mut Meter<'_>,
+    ) -> f64 {
+        let mut descents = effort.descents;
+        if effort.recount_strokes && maneuvers.iter().any(|maneuver| maneuver.is_flapping()) {
+            self.optimise_averaged(context, maneuvers, effort, meter);
+            round_strokes(maneuvers);
+            descents = descents.div_ceil(2);
+        }
+        self.solver.solve(context, maneuvers, (descents, aim(context)), effort.shaping, meter)
+    }
+
+    /// Optimises with the swing within each wing stroke averaged out.
+    pub(crate) fn optimise_averaged(
+        &mut self,
+        context: &Context<'_>,
+        maneuvers: &mut [Maneuver],
+        effort: Effort,
+        meter: &mut Meter<'_>,
+    ) -> f64 {
+        let averaged = Context { averaged: true, ..*context };
+        self.solver.solve(&averaged, maneuvers, (effort.descents, 4.0 * AIM), effort.shaping, meter)
+    }
+
+    /// Works along a plan that is too long to optimise at once, half a window at a time, so that the
+    /// verifying flight keeps to the lanes' path. Returns where the last window starts, and makes
+    /// that the context's start.
+    fn hold_to_path(
+        &mut self,
+        context: &mut Context<'_>,
+        maneuvers: &mut [Maneuver],
+        meter: &mut Meter<'_>,
+    ) -> usize {
+        let (window, task) = (self.solver.capacity(), context.task);
+        let last_window = maneuvers.len().saturating_sub(window);
+        let mut flight = Flight::new(context.model, task.start.into()).with_wind(task.wind);
+        let (mut first, mut scouted, mut waypoint) = (0, 0, Some(task.start));
+        while first < last_window && meter.spend(0) {
+            for &maneuver in &maneuvers[scouted..first + window] {
+                waypoint = waypoint.and_then(|at| Some(context.shoot(at, maneuver, meter)?.end()));
+            }
+            scouted = first + window;
+            if let Some(Motion { x, z, .. }) = waypoint {
+                let mut leg = *context;
+                leg.task.goal = Goal::at(x, z);
+                let part = &mut maneuvers[first..scouted];
+                self.solver.solve(&leg, part, (0, 2.0 * AIM), Shaping::default(), meter);
+                part[window - 1] = task.limits.clamp(part[window - 1], false);
+            }
+            let next = last_window.min(first + window / 2);
+            for &maneuver in &maneuvers[first..next] {
+                // A flight that fails here fails again in verification, which reports it.
+                let _ = flight
+                    .fly(maneuver, |_| meter.spend(1).then_some(()).ok_or(Violation::Duration));
+            }
+            (first, context.task.start) = (next, flight.state().into());
+        }
+        last_window
+    }
+}
+
+fn aim(context: &Context<'_>) -> f64 {
+    AIM.min(0.3 * context.task.goal.tolerance)
+}
+
+/// Makes each flap a whole number of strokes, where averaged and true flights agree. It leans towards
+/// more flapping, since too much is easier to correct than too little.
+pub(crate) fn round_strokes(maneuvers: &mut [Maneuver]) {
+    let mut owed = 0.25;
+    for flap in maneuvers.iter_mut().filter(|maneuver| maneuver.is_flapping()) {
+        let strokes = flap.duration * flap.frequency + owed;
+        let whole = libm::round(strokes).max(1.0);
+        (flap.duration, owed) = (whole / flap.frequency, (strokes - whole).max(-0.5));
+    }
+}

@@ -1,0 +1,163 @@
+//! Seeded problems of each kind that the planner is meant for.
+#![allow(dead_code, reason = "each test uses only some kinds")]
+
+use orni_dynamics::{Flight, FlightModel, Maneuver, State, Violation};
+use orni_planner::{Goal, Plan, Problem, Site};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+pub struct Draw<'a> {
+    model: &'a FlightModel,
+    random: ChaCha8Rng,
+}
+
+/// A problem, and the energy of a plan that is known to solve it, if there is one.
+pub type Case = (Problem, Option<f64>);
+
+impl<'a> Draw<'a> {
+    pub fn new(model: &'a FlightModel, seed: u64) -> Self {
+        Self { model, random: ChaCha8Rng::seed_from_u64(seed) }
+    }
+
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.random.random_range(low..high)
+    }
+
+    fn ahead(&mut self, start: State, [near, far]: [f64; 2], [steep, flat]: [f64; 2]) -> Case {
+        let x = self.between(near, far);
+        (Problem::new(start, Goal::at(x, x * self.between(steep, flat))), None)
+    }
+
+    pub fn mid_range(&mut self) -> Case {
+        self.ahead(State::level(4.257), [30.0, 100.0], [-0.6, -0.08])
+    }
+
+    pub fn long_range(&mut self) -> Case {
+        self.ahead(State::level(4.257), [250.0, 320.0], [-0.26, 0.1])
+    }
+
+    pub fn landing(&mut self) -> Case {
+        let (speed, pitch) = (self.between(1.0, 4.0), self.between(-0.52, 0.52));
+        let start = State { u: speed * pitch.cos(), w: speed * pitch.sin(), pitch, ..State::default() };
+        self.ahead(start, [15.0, 25.0], [-0.55, -0.15])
+    }
+
+    /// The path of a random flight that keeps the limits and moves forward, and its energy.
+    fn flight(&mut self, flap_share: f64, wind: [f64; 2], seconds: [f64; 2]) -> (Vec<State>, f64) {
+        let vehicle = *self.model.vehicle();
+        let limits = vehicle.limits;
+        loop {
+            let (speed, attack) = (self.between(2.0, 12.0), self.between(-0.05, 0.2));
+            let start = State {
+                x: self.between(-500.0, 500.0),
+                z: self.between(20.0, 300.0),
+                u: speed * attack.cos(),
+                w: speed * attack.sin(),
+                pitch: self.between(-0.52, 0.52),
+                pitch_rate: self.between(-0.3, 0.3),
+            };
+            let mut flight = Flight::new(self.model, start).with_wind(wind);
+            let (mut path, mut energy, mut flown) = (vec![start], 0.0, Ok(()));
+            let length = self.between(seconds[0], seconds[1]);
+            while flown.is_ok() && flight.time() < length {
+                let frequency = self.between(limits.min_frequency, limits.max_frequency);
+                let maneuver = Maneuver {
+                    tail: self.between(limits.min_tail.max(-0.2), limits.max_tail.min(0.02)),
+                    frequency: if self.random.random_bool(flap_share) { frequency } else { 0.0 },
+                    duration: self.between(0.4, 1.8),
+                };
+                energy += vehicle.energy(maneuver);
+                flown = flight.fly(maneuver, |step| {
+                    path.push(step.state());
+                    if step.to.x > step.from.x { step.check_limits() } else { Err(Violation::Backwards) }
+                });
+            }
+            if flown.is_ok() {
+                return (path, energy);
+            }
+        }
+    }
+
+    /// From the start of a random flight to its end.
+    pub fn reachable(&mut self, flap_share: f64) -> Case {
+        let (path, energy) = self.flight(flap_share, [0.0; 2], [1.5, 13.0]);
+        (ends(&path), Some(energy))
+    }
+
+    /// Two walls 1 cm thick, each with a `gap` around a random flight.
+    pub fn gaps(&mut self, gap: f64) -> Case {
+        let flap_share = if self.random.random_bool(0.25) { 0.2 } else { 0.0 };
+        let (path, energy) = loop {
+            let flight = self.flight(flap_share, [0.0; 2], [6.0, 10.0]);
+            let gentle = |share: f64| {
+                let [forward, up] = flight.0[(share * flight.0.len() as f64) as usize].ground_velocity([0.0; 2]);
+                up.abs() < 0.6 * forward
+            };
+            if gentle(0.3) && gentle(0.7) {
+                break flight;
+            }
+        };
+        let ground = level_ground(&path, 0.8);
+        let walls = [0.3, 0.7].into_iter().flat_map(|share| {
+            let State { x, z, .. } = path[(share * path.len() as f64) as usize];
+            [wall(x, ground[0][1] - 1.0, z - gap / 2.0), wall(x, z + gap / 2.0, z + 60.0)]
+        });
+        let site = Site::new(ground.clone(), walls.collect(), gap / 7.0).unwrap();
+        (ends(&path).with_site(site), Some(energy))
+    }
+
+    /// The end of a random glide that happens to arrive slowly and nose up.
+    pub fn perch(&mut self) -> Case {
+        loop {
+            let (path, energy) = self.flight(0.0, [0.0; 2], [3.0, 8.0]);
+            let end = path[path.len() - 1];
+            if end.airspeed() < 2.95 && (0.36..0.69).contains(&end.pitch) {
+                let mut problem = ends(&path).with_site(Site::new(level_ground(&path, 0.8), vec![], 0.2).unwrap());
+                problem.goal = problem.goal.with_max_speed(3.0).with_pitch(0.35, 0.7);
+                return (problem, Some(energy));
+            }
+        }
+    }
+
+    pub fn windy(&mut self) -> Case {
+        let wind = [self.between(-2.5, 2.5), self.between(-0.4, 0.4)];
+        let (path, energy) = self.flight(0.0, wind, [5.0, 11.0]);
+        let site = Site::new(level_ground(&path, 0.8), vec![], 0.2).unwrap().with_wind(wind);
+        (ends(&path).with_site(site), Some(energy))
+    }
+}
+
+fn ends(path: &[State]) -> Problem {
+    let end = path[path.len() - 1];
+    Problem::new(path[0], Goal::at(end.x, end.z))
+}
+
+fn level_ground(path: &[State], depth: f64) -> Vec<[f64; 2]> {
+    let height = path.iter().map(|state| state.z).fold(f64::MAX, f64::min) - depth;
+    vec![[path[0].x - 20.0, height], [path[path.len() - 1].x + 20.0, height]]
+}
+
+/// A wall 1 cm thick.
+pub fn wall(x: f64, bottom: f64, top: f64) -> Vec<[f64; 2]> {
+    vec![[x, bottom], [x + 0.01, bottom], [x + 0.01, top], [x, top]]
+}
+
+/// Flies a reached plan with steps of about 3 mm, less than any wall's thickness, and checks all that
+/// it promises.
+pub fn assert_flies(model: &FlightModel, problem: &Problem, plan: &Plan) {
+    let Problem { start, goal, site, .. } = problem;
+    let mut flight = Flight::new(model, *start).with_wind(site.wind()).with_fineness(50.0);
+    for (index, &maneuver) in plan.maneuvers.iter().enumerate() {
+        model.vehicle().limits.check(maneuver, index + 1 == plan.maneuvers.len()).unwrap();
+        let flown = flight.fly(maneuver, |step| {
+            assert!(site.distance([step.to.x, step.to.z]) >= site.clearance(), "too close: {step:?}");
+            step.check_limits()
+        });
+        assert_eq!(flown, Ok(()), "{problem:?}");
+    }
+    let (end, [low, high]) = (flight.state(), goal.pitch.unwrap_or([-2.0, 2.0]));
+    let [forward, up] = end.ground_velocity(site.wind());
+    assert!(end.distance_to(goal.x, goal.z) <= goal.tolerance, "{problem:?} ends at {end:?}");
+    assert!(forward.hypot(up) <= goal.max_speed.unwrap_or(f64::MAX));
+    assert!((low..=high).contains(&end.pitch));
+}
