@@ -2,8 +2,8 @@
 
 use fearless_simd::{Level, Simd, SimdBase, f32x16};
 
-use crate::Real;
 use crate::lanes::Lanes;
+use crate::{Real, Single};
 
 /// The number of flights that advance together, on every processor.
 pub const LANES: usize = 16;
@@ -13,7 +13,9 @@ pub trait Isa: Copy {
     /// [`LANES`] of `f32`, in as many registers as that takes.
     type F32x16: Real<Scalar = f32>;
     /// One register of `f32`.
-    type F32s: Real<Scalar = f32>;
+    type F32s: Single;
+    /// The number of vector registers, which bounds how many sums a kernel can keep in them.
+    const REGISTERS: usize;
 
     /// A vector of [`LANES`] lanes.
     fn f32x16(self) -> Self::F32x16;
@@ -27,6 +29,8 @@ struct Token<S>(S);
 impl<S: Simd> Isa for Token<S> {
     type F32x16 = Lanes<S, f32x16<S>>;
     type F32s = Lanes<S, S::f32s>;
+    const REGISTERS: usize =
+        if Self::F32s::WIDTH == 16 || cfg!(target_arch = "aarch64") { 32 } else { 16 };
 
     #[inline(always)]
     fn f32x16(self) -> Self::F32x16 {

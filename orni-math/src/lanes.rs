@@ -5,7 +5,7 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::prelude::*;
 
-use crate::{Mask, Real, Scalar};
+use crate::{Mask, Real, Scalar, Single};
 
 /// The vector `V` of the instruction set `S`.
 #[derive(Clone, Copy)]
@@ -114,5 +114,12 @@ impl<S: Simd, V: SimdFloat<S, Element: Scalar>> Real for Lanes<S, V> {
     #[inline(always)]
     fn select(mask: Self::Mask, if_true: Self, if_false: Self) -> Self {
         Self::new(mask.0.select(if_true.0, if_false.0))
+    }
+}
+
+impl<S: Simd> Single for Lanes<S, S::f32s> {
+    #[inline(always)]
+    fn low_bits_as_exponent(self) -> Self {
+        Self::new(S::f32s::from_bits(self.0.to_bits() << 23))
     }
 }

@@ -29,9 +29,11 @@
 
 mod dispatch;
 mod elementary;
+mod exponential;
 mod lanes;
 mod real;
 
 pub use dispatch::{Isa, Kernel, LANES, dispatch, instruction_set};
 pub use elementary::{polynomial, sin_cos};
-pub use real::{Mask, Real, Scalar};
+pub use exponential::{exp, sigmoid, sigmoid_and_softplus, tanh};
+pub use real::{Mask, Real, Scalar, Single};

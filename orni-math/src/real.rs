@@ -78,6 +78,19 @@ pub trait Scalar:
     fn to_f64(self) -> f64;
 }
 
+/// `f32`, alone or filling a register, with the access to its bits that [`exp`](crate::exp) needs.
+pub trait Single: Real<Scalar = f32> {
+    /// The number whose sign and exponent are the low nine bits of this one.
+    fn low_bits_as_exponent(self) -> Self;
+}
+
+impl Single for f32 {
+    #[inline(always)]
+    fn low_bits_as_exponent(self) -> Self {
+        Self::from_bits(self.to_bits() << 23)
+    }
+}
+
 impl Mask for bool {
     #[inline(always)]
     fn any(self) -> bool {

@@ -1,0 +1,260 @@
+//! Rows of activations times a layer's matrix.
+//!
+//! A tile of `M` rows by `N` blocks of sums stays in registers while a panel streams past, so each
+//! load of a weight feeds `M` multiply-adds and each load of an activation feeds `N`.
+
+use orni_math::{Isa, Kernel, LANES, Real, Single, dispatch};
+
+use crate::layout::{Matrix, Stage};
+
+/// One row of a panel of `N` blocks.
+pub(super) type Line<const N: usize> = [[f32; LANES]; N];
+
+/// Rows of `width` values that start `stride` apart. The last row has its padding too.
+#[derive(Clone, Copy)]
+pub(crate) struct Rows<'a> {
+    pub values: &'a [f32],
+    pub stride: usize,
+    pub width: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// Any number of rows that hold nothing.
+    pub const NONE: Self = Self { values: &[], stride: 0, width: 0 };
+
+    #[inline(always)]
+    pub fn unpadded(values: &'a [f32], width: usize) -> Self {
+        Self { values, stride: width, width }
+    }
+
+    #[inline(always)]
+    pub fn output_of(stage: &Stage, values: &'a [f32]) -> Self {
+        Self { values, stride: stage.stride(), width: stage.layer.units() }
+    }
+
+    #[inline(always)]
+    pub fn row(self, index: usize) -> &'a [f32] {
+        &self.values[index * self.stride..][..self.width]
+    }
+
+    #[cfg(feature = "train")]
+    #[inline(always)]
+    pub fn skip(self, rows: usize) -> Self {
+        Self { values: &self.values[rows * self.stride..], ..self }
+    }
+}
+
+/// `count` rows of `left[0]` and `left[1]`, side by side, times a matrix, plus its bias.
+/// Rows of the matrix that the two do not reach are skipped, as if the inputs there were zero.
+#[derive(Clone, Copy)]
+pub(crate) struct Product<'a> {
+    weights: &'a [f32],
+    matrix: Matrix,
+    left: [Rows<'a>; 2],
+    count: usize,
+    onto_output: bool,
+}
+
+impl<'a> Product<'a> {
+    #[inline(always)]
+    pub fn new(weights: &'a [f32], matrix: Matrix, left: [Rows<'a>; 2], count: usize) -> Self {
+        Self { weights, matrix, left, count, onto_output: false }
+    }
+
+    /// Adds to what the output holds, in place of the bias.
+    #[cfg(feature = "train")]
+    #[inline(always)]
+    pub fn onto_output(self) -> Self {
+        Self { onto_output: true, ..self }
+    }
+
+    /// Writes rows as wide as the matrix.
+    #[inline(always)]
+    pub fn write(&self, output: &mut [f32]) {
+        for index in 0..self.matrix.panel_count() {
+            let panel = self.matrix.panel(index);
+            let (weights, output) =
+                (&self.weights[panel.values], &mut output[panel.first_column..]);
+            match panel.columns / LANES {
+                1 => self.write_panel::<1>(weights, output),
+                2 => self.write_panel::<2>(weights, output),
+                3 => self.write_panel::<3>(weights, output),
+                _ => self.write_panel::<4>(weights, output),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write_panel<const N: usize>(&self, weights: &[f32], output: &mut [f32]) {
+        let lines = weights.as_chunks().0.as_chunks::<N>().0;
+        let panel = PanelProduct { product: self, lines, output };
+        if self.count == 1 { dispatch(OneRow(panel)) } else { dispatch(panel) }
+    }
+}
+
+struct PanelProduct<'a, const N: usize> {
+    product: &'a Product<'a>,
+    lines: &'a [Line<N>],
+    /// From the panel's first column on.
+    output: &'a mut [f32],
+}
+
+impl<const N: usize> Kernel for PanelProduct<'_, N> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(mut self, isa: I) {
+        let zero = isa.f32s();
+        let done = if I::REGISTERS >= 32 {
+            self.tiles::<_, 6>(zero, 0)
+        } else {
+            self.tiles::<_, 3>(zero, 0)
+        };
+        let done = self.tiles::<_, 2>(zero, done);
+        self.tiles::<_, 1>(zero, done);
+    }
+}
+
+impl<const N: usize> PanelProduct<'_, N> {
+    /// Does as many tiles of `M` rows as fit from row `first` on, and returns the next row.
+    #[inline(always)]
+    fn tiles<R: Single, const M: usize>(&mut self, zero: R, mut first: usize) -> usize {
+        while first + M <= self.product.count {
+            for lane in (0..LANES).step_by(R::WIDTH) {
+                let mut sums = [[zero; N]; M];
+                for (row, sums) in sums.iter_mut().enumerate() {
+                    *sums = self.start(zero, first + row, lane);
+                }
+                let mut lines = self.lines;
+                for left in &self.product.left {
+                    let mut rows = [&[][..]; M];
+                    for (row, values) in rows.iter_mut().enumerate() {
+                        *values = left.row(first + row);
+                    }
+                    for (k, line) in (0..left.width).zip(&lines[..left.width]) {
+                        let mut factors = [zero; M];
+                        for (factor, row) in factors.iter_mut().zip(rows) {
+                            *factor = zero.splat(row[k]);
+                        }
+                        add_outer_product(&mut sums, factors, line, lane);
+                    }
+                    lines = &lines[left.width..];
+                }
+                for (row, sums) in sums.into_iter().enumerate() {
+                    store_line(sums, self.output_line(first + row), lane);
+                }
+            }
+            first += M;
+        }
+        first
+    }
+
+    #[inline(always)]
+    fn start<R: Single>(&mut self, zero: R, row: usize, lane: usize) -> [R; N] {
+        let bias = &self.lines[self.lines.len() - 1];
+        load_line(zero, if self.product.onto_output { self.output_line(row) } else { bias }, lane)
+    }
+
+    #[inline(always)]
+    fn output_line(&mut self, row: usize) -> &mut Line<N> {
+        let start = row * self.product.matrix.columns;
+        &mut self.output[start..start + N * LANES].as_chunks_mut().0.as_chunks_mut().0[0]
+    }
+}
+
+/// With one row, the wait for each multiply-add to finish sets the speed, so the terms are shared
+/// between partial sums.
+struct OneRow<'a, const N: usize>(PanelProduct<'a, N>);
+
+impl<const N: usize> Kernel for OneRow<'_, N> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(mut self, isa: I) {
+        if N <= 2 { self.split::<_, 4>(isa.f32s()) } else { self.split::<_, 2>(isa.f32s()) }
+    }
+}
+
+impl<const N: usize> OneRow<'_, N> {
+    #[inline(always)]
+    fn split<R: Single, const PARTS: usize>(&mut self, zero: R) {
+        let [input, recurrent] = self.0.product.left;
+        let (input_lines, recurrent_lines) = self.0.lines.split_at(input.width);
+        for lane in (0..LANES).step_by(R::WIDTH) {
+            let mut parts = [[[zero; N]; 1]; PARTS];
+            parts[0][0] = self.0.start(zero, 0, lane);
+            // The recurrent state comes first, since it is ready before the input is.
+            add_row(&mut parts, recurrent.row(0), recurrent_lines, lane);
+            add_row(&mut parts, input.row(0), input_lines, lane);
+            let [mut sums] = parts[PARTS - 1];
+            for [part] in parts[..PARTS - 1].iter().rev() {
+                for (sum, &part) in sums.iter_mut().zip(part) {
+                    *sum = *sum + part;
+                }
+            }
+            store_line(sums, self.0.output_line(0), lane);
+        }
+    }
+}
+
+#[inline(always)]
+fn add_row<R: Single, const N: usize, const PARTS: usize>(
+    parts: &mut [[[R; N]; 1]; PARTS],
+    row: &[f32],
+    lines: &[Line<N>],
+    lane: usize,
+) {
+    let like = parts[0][0][0];
+    let (groups, rest) = row.as_chunks::<PARTS>();
+    let (line_groups, rest_lines) = lines[..row.len()].as_chunks::<PARTS>();
+    for (values, lines) in groups.iter().zip(line_groups) {
+        for (index, part) in parts.iter_mut().enumerate() {
+            add_outer_product(part, [like.splat(values[index])], &lines[index], lane);
+        }
+    }
+    for (index, part) in parts.iter_mut().enumerate() {
+        if let (Some(&value), Some(line)) = (rest.get(index), rest_lines.get(index)) {
+            add_outer_product(part, [like.splat(value)], line, lane);
+        }
+    }
+}
+
+/// `sums[m][n] += factors[m] · line[n]`, for one register of each block from `lane` on.
+#[inline(always)]
+pub(super) fn add_outer_product<R: Single, const M: usize, const N: usize>(
+    sums: &mut [[R; N]; M],
+    factors: [R; M],
+    line: &Line<N>,
+    lane: usize,
+) {
+    for (n, block) in line.iter().enumerate() {
+        let weights = factors[0].load(&block[lane..]);
+        for m in 0..M {
+            sums[m][n] = factors[m].mul_add(weights, sums[m][n]);
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn load_line<R: Real<Scalar = f32>, const N: usize>(
+    zero: R,
+    line: &Line<N>,
+    lane: usize,
+) -> [R; N] {
+    let mut values = [zero; N];
+    for (value, block) in values.iter_mut().zip(line) {
+        *value = zero.load(&block[lane..]);
+    }
+    values
+}
+
+#[inline(always)]
+pub(super) fn store_line<R: Single, const N: usize>(
+    values: [R; N],
+    line: &mut Line<N>,
+    lane: usize,
+) {
+    for (value, block) in values.iter().zip(line) {
+        value.store(&mut block[lane..]);
+    }
+}
