@@ -12,6 +12,7 @@ mod ospa;
 mod plan;
 mod planner;
 mod problem;
+mod proposer;
 mod refine;
 mod scales;
 mod search;
@@ -31,6 +32,9 @@ pub use ospa::{OspaPlanner, OspaSettings};
 pub use plan::{Fault, Plan, Route, Status};
 pub use planner::{Planner, SetupError};
 pub use problem::{Goal, MAX_DISTANCE, Problem, ProblemError};
+pub use proposer::Proposer;
+#[cfg(feature = "train")]
+pub use proposer::{ProposerProgress, ProposerTraining, TailLoss};
 pub use refine::Refiner;
 pub use setpoints::{Setpoint, Setpoints};
 pub use site::Site;

@@ -59,10 +59,9 @@ impl ManeuverSet {
         ];
         let mut set = Self::grid(&rows, |step| scales.tail_at(f64::from(step) / 6.0));
         let ([stall, dive], width) = (scales.tails, scales.tails[1] - scales.tails[0]);
-        let beyond =
-            [(stall - width).max(limits.min_tail), (dive + width / 3.0).min(limits.max_tail)];
+
         let is_far = |tail: &f64| *tail < stall - width / 6.0 || *tail > dive + width / 6.0;
-        set.0.extend(beyond.into_iter().filter(is_far).map(|tail| (tail, 0.0)));
+        set.0.extend(scales.wide_tails(&limits).into_iter().filter(is_far).map(|tail| (tail, 0.0)));
         set
     }
 

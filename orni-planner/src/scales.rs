@@ -1,6 +1,6 @@
 //! A vehicle's natural sizes, from which every planner's settings follow.
 
-use orni_dynamics::{Flight, FlightModel, Maneuver, State, Violation};
+use orni_dynamics::{Flight, FlightModel, Limits, Maneuver, State, Violation};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scales {
@@ -72,6 +72,17 @@ impl Scales {
                 self.height_price = vehicle.energy(self.climb);
             }
         }
+    }
+
+    /// The distance flown in [`time`](Self::time) (m).
+    pub(crate) fn length(&self) -> f64 {
+        self.speed * self.time
+    }
+
+    /// [`tails`](Self::tails), widened as far as `limits` allow and a brief deflection can use.
+    pub(crate) fn wide_tails(&self, limits: &Limits) -> [f64; 2] {
+        let ([stall, dive], width) = (self.tails, self.tails[1] - self.tails[0]);
+        [(stall - width).max(limits.min_tail), (dive + width / 3.0).min(limits.max_tail)]
     }
 
     /// The height that `speed` could be traded for (m).

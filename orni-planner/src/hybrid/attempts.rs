@@ -2,17 +2,22 @@
 
 use orni_dynamics::Maneuver;
 
-use super::seeds::{FLAPPING, GLIDING, Seed, outlook};
+use super::seeds::{FLAPPING, GLIDING, Seed, could_glide};
 use super::{HybridSettings, Workspace};
 use crate::budget::Meter;
 use crate::refine::{Context, Effort, Shaping};
-use crate::{ManeuverSet, Plan, Problem, Route, verify};
+use crate::{ManeuverSet, Plan, Problem, Proposer, Route, verify};
+
+/// The network's chances of having to flap, past which the other kind of plan is not proposed.
+const SURELY_GLIDES: f32 = 0.02;
+const SURELY_FLAPS: f32 = 0.98;
 
 pub(super) struct Attempts<'a, 'b> {
     pub context: Context<'a>,
     pub problem: &'a Problem,
     pub set: &'a ManeuverSet,
     pub settings: &'a HybridSettings,
+    pub proposer: Option<&'a mut Proposer>,
     pub shaping: Shaping,
     pub space: &'a mut Workspace,
     pub meter: &'a mut Meter<'b>,
@@ -22,32 +27,61 @@ pub(super) struct Attempts<'a, 'b> {
 
 impl Attempts<'_, '_> {
     pub(super) fn run(&mut self) {
-        if self.could_glide() {
-            for seed in GLIDING {
-                if self.is_done() {
-                    return;
-                }
-                self.try_seed(seed);
+        let (task, could_glide) = (self.context.task, could_glide(&self.context));
+        let chance =
+            self.proposer.as_mut().and_then(|proposer| proposer.flap_chance(&self.context));
+        // The network was trained on a goal's position alone, in empty space.
+        let familiar =
+            task.terrain.is_none() && task.goal.max_speed.is_none() && task.goal.pitch.is_none();
+        if let Some(chance) = chance {
+            if could_glide && chance < SURELY_FLAPS {
+                self.try_proposal(false, familiar);
+            }
+            if familiar && !self.is_done() && chance > SURELY_GLIDES {
+                self.try_proposal(true, true);
+                self.shed_flaps();
+            }
+            if familiar && self.is_done() {
+                return;
             }
         }
-        for (index, seed) in FLAPPING.into_iter().enumerate() {
-            if self.is_done() && (index != 1 || self.meter.is_exhausted()) {
-                break;
-            }
-            self.try_seed(seed);
+        if could_glide {
+            self.try_seeds(&GLIDING, 1);
         }
-        self.shed_flaps();
+        if !self.is_done() {
+            if chance.is_some_and(|chance| !(familiar && chance > SURELY_GLIDES)) {
+                self.try_proposal(true, false);
+            }
+            self.try_seeds(&FLAPPING, 2);
+            self.shed_flaps();
+        }
     }
 
     fn is_done(&self) -> bool {
         self.best.is_reached() || self.meter.is_exhausted()
     }
 
-    /// Whether the start has nearly the energy that the flattest glide would lose.
-    fn could_glide(&self) -> bool {
-        let Context { scales, task, .. } = &self.context;
-        let doubt = 0.1 * scales.sink * task.goal.x + task.wind[0].abs() * scales.time;
-        outlook(&self.context).0 + doubt + task.goal.tolerance > 0.0
+    /// A `trusted` proposal is near the best plan, and at first gets only a little work.
+    fn try_proposal(&mut self, flap: bool, trusted: bool) {
+        let Some(proposer) = &mut self.proposer else { return };
+        let rough = &mut self.space.rough;
+        proposer.propose(&self.context, flap, self.meter, &mut rough.maneuvers);
+        rough.route = Route::Network;
+        let calm = self.context.task.wind == [0.0; 2];
+        let brief = if flap { Effort::BRISK } else { Effort::TOUCH };
+        if !(trusted && calm && self.polish_rough(brief) || self.meter.is_exhausted()) {
+            self.polish_rough(Effort::THOROUGH);
+        }
+    }
+
+    /// Tries the first `always` seeds, in case one is cheaper, and the rest until the goal is reached.
+    fn try_seeds(&mut self, seeds: &[Seed], always: usize) {
+        for (index, &seed) in seeds.iter().enumerate() {
+            if self.meter.is_exhausted() || (self.is_done() && index >= always) {
+                break;
+            }
+            self.try_seed(seed);
+        }
     }
 
     fn try_seed(&mut self, seed: Seed) {

@@ -13,7 +13,9 @@ use crate::refine::{Context, Polisher, Shaping};
 use crate::scales::Scales;
 use crate::search::Tree;
 use crate::task::Task;
-use crate::{Budget, ManeuverSet, Plan, Planner, Problem, ProblemError, Route, SetupError, verify};
+use crate::{
+    Budget, ManeuverSet, Plan, Planner, Problem, ProblemError, Proposer, Route, SetupError, verify,
+};
 use attempts::Attempts;
 use seeds::SKETCH_LENGTH;
 
@@ -61,6 +63,7 @@ pub struct HybridPlanner {
     scales: Scales,
     set: ManeuverSet,
     settings: HybridSettings,
+    proposer: Option<Proposer>,
     space: Workspace,
 }
 
@@ -95,7 +98,8 @@ impl Clone for Workspace {
 }
 
 impl HybridPlanner {
-    /// With default settings.
+    /// With default settings. The default vehicle gets the built-in proposer; any other is planned
+    /// for by search until it is given [its own](Self::with_proposer).
     pub fn new(vehicle: Vehicle) -> Result<Self, SetupError> {
         Self::with_settings(vehicle, HybridSettings::default())
     }
@@ -110,8 +114,28 @@ impl HybridPlanner {
         count("bands × max_maneuvers", settings.bands * settings.max_maneuvers, 0.0, 1.6e7)?;
         let scales = Scales::new(&model);
         let set = ManeuverSet::from_scales(&model, &scales);
+        let proposer =
+            (vehicle == Vehicle::default()).then(Proposer::embedded).and_then(Result::ok);
         let space = Workspace::new(settings, set.controls().len());
-        Ok(Self { model, scales, set, settings, space })
+        Ok(Self { model, scales, set, settings, proposer, space })
+    }
+
+    /// Uses `proposer` for the fast path, if it was trained for this very vehicle. One made for
+    /// another is dropped, and the planner searches.
+    #[must_use]
+    pub fn with_proposer(self, proposer: Proposer) -> Self {
+        Self { proposer: (proposer.vehicle() == self.model.vehicle()).then_some(proposer), ..self }
+    }
+
+    /// Plans by search and refinement alone.
+    #[must_use]
+    pub fn without_proposer(self) -> Self {
+        Self { proposer: None, ..self }
+    }
+
+    /// The proposer in use, if any.
+    pub fn proposer(&self) -> Option<&Proposer> {
+        self.proposer.as_ref()
     }
 
     /// [`Planner::plan`], without needing the trait in scope.
@@ -127,7 +151,7 @@ impl Planner for HybridPlanner {
         budget: Budget<'_>,
         plan: &mut Plan,
     ) -> Result<(), ProblemError> {
-        let Self { model, scales, set, settings, space } = self;
+        let Self { model, scales, set, settings, proposer, space } = self;
         problem.validate(model.vehicle())?;
         plan.maneuvers.clear();
         plan.maneuvers.reserve(settings.max_maneuvers);
@@ -137,7 +161,19 @@ impl Planner for HybridPlanner {
         if context.task.goal.x > 0.0 {
             let (meter, shaping) = (&mut Meter::new(budget), Shaping::default());
             meter.spend(0);
-            Attempts { context, problem, set, settings, shaping, space, meter, best: plan }.run();
+            let proposer = proposer.as_mut();
+            Attempts {
+                context,
+                problem,
+                set,
+                settings,
+                proposer,
+                shaping,
+                space,
+                meter,
+                best: plan,
+            }
+            .run();
             blame_budget(plan, meter);
         }
         Ok(())

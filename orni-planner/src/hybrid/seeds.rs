@@ -39,7 +39,7 @@ pub(super) const GLIDING: [Seed; 7] = [
     Seed::FineTree { flap: false },
 ];
 
-/// Flapping attempts. The first two always run, and the rest until the goal is reached.
+/// Flapping attempts.
 pub(super) const FLAPPING: [Seed; 11] = [
     Seed::LateFlap,
     Seed::Tree { flap: true, levels: 14.0, share: 0.125 },
@@ -58,6 +58,26 @@ pub(super) const FLAPPING: [Seed; 11] = [
 pub(crate) fn outlook(Context { scales, task, .. }: &Context<'_>) -> (f64, f64) {
     let spare = scales.spare_height(task.start.speed, [task.goal.x, task.goal.z], task.wind);
     (spare, scales.flight_time(task.distance(), spare, task.wind))
+}
+
+/// Whether the start has nearly the energy that the flattest glide would lose.
+pub(crate) fn could_glide(context: &Context<'_>) -> bool {
+    let Context { scales, task, .. } = context;
+    let doubt = 0.1 * scales.sink * task.goal.x + task.wind[0].abs() * scales.time;
+    outlook(context).0 + doubt + task.goal.tolerance > 0.0
+}
+
+/// The maneuvers in a sketch or a proposal: fewer on a short flight, so that none need be shorter
+/// than the minimum.
+pub(crate) fn sketch_length(context: &Context<'_>) -> usize {
+    let fitting = shortest_time(context) / (1.15 * context.task.limits.min_duration);
+    (fitting as usize).clamp(2, SKETCH_LENGTH)
+}
+
+/// [`outlook`]'s time, or less if the start is fast (s).
+fn shortest_time(context: &Context<'_>) -> f64 {
+    let task = &context.task;
+    outlook(context).1.min(task.distance() / task.ground_speed(&task.start))
 }
 
 impl Seed {
@@ -82,12 +102,12 @@ impl Seed {
         Some(Sweep {
             set,
             may_flap: flap,
-            time_step: step.max(task.limits.min_duration),
+            time_step: step.max(1.3 * task.limits.min_duration),
             bands: ((settings.bands as f64 * share) as usize).max(settings.bands.min(8)),
             corridor: if wide {
                 f64::INFINITY
             } else {
-                3.0 * scales.speed * scales.time + 0.05 * task.distance()
+                3.0 * scales.length() + 0.05 * task.distance()
             },
             max_levels: settings.max_maneuvers.min(4 + (3.0 * time / step) as usize),
             guide: Guide::Foresighted { scales, miss_price: 1.2 * scales.height_price },
@@ -98,7 +118,7 @@ impl Seed {
     pub(crate) fn sketch(self, context: &Context<'_>, maneuvers: &mut Vec<Maneuver>) {
         let (scales, limits, (spare, time)) =
             (context.scales, context.task.limits, outlook(context));
-        let count = ((time / limits.min_duration / 1.2) as usize).clamp(2, SKETCH_LENGTH);
+        let count = sketch_length(context);
         let glide = |tail: f64, duration: f64| Maneuver::glide(scales.tail_at(tail), duration);
         maneuvers.clear();
         match self {

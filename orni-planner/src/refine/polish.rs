@@ -1,9 +1,12 @@
 //! From rough maneuvers to a verified plan.
 
+use alloc::vec::Vec;
+
 use orni_dynamics::lanes::Motion;
 use orni_dynamics::{Flight, Maneuver, Violation};
 
 use super::solver::Solver;
+use super::variables::SHORTEST;
 use super::{Context, Shaping};
 use crate::budget::Meter;
 use crate::{Fault, Goal, Plan, Problem, verify};
@@ -12,6 +15,9 @@ use crate::{Fault, Goal, Plan, Problem, verify};
 const AIM: f64 = 0.015;
 /// A verified flight further than this from what the lanes expect is not corrected (m).
 const CORRECTABLE: f64 = 0.1;
+
+/// A violation that the swing within a stroke cannot make up (m).
+const HOPELESS: f64 = 1.0;
 
 /// How hard to work on a plan.
 #[derive(Clone, Copy)]
@@ -25,7 +31,8 @@ pub(crate) struct Effort {
 
 impl Effort {
     /// For a plan that is nearly the best already.
-    pub(crate) const TOUCH: Self = Self { descents: 0, ..Self::EXACT };
+    pub(crate) const TOUCH: Self = Self { descents: 2, ..Self::EXACT };
+    pub(crate) const BRISK: Self = Self { descents: 16, ..Self::THOROUGH };
     pub(crate) const EXACT: Self = Self { recount_strokes: false, ..Self::THOROUGH };
     pub(crate) const THOROUGH: Self = Self {
         descents: 60,
@@ -55,7 +62,7 @@ impl Polisher {
         plan: &mut Plan,
     ) {
         let first = self.hold_to_path(&mut context, &mut plan.maneuvers, meter);
-        let mut violation = self.optimise(&context, &mut plan.maneuvers[first..], effort, meter);
+        let mut violation = self.optimise(&context, &mut plan.maneuvers, first, effort, meter);
         verify(context.model, problem, plan);
         // The lanes are coarser than the verifying flight, but their error hardly moves with a small
         // change of plan, so it can be measured and aimed off.
@@ -75,33 +82,48 @@ impl Polisher {
         }
     }
 
-    /// Optimises on lanes alone, and returns the violation that is left.
-    pub(crate) fn optimise(
+    /// Optimises the maneuvers from `first` on lanes alone, and returns the violation that is left.
+    fn optimise(
         &mut self,
         context: &Context<'_>,
-        maneuvers: &mut [Maneuver],
-        effort: Effort,
+        maneuvers: &mut Vec<Maneuver>,
+        first: usize,
+        mut effort: Effort,
         meter: &mut Meter<'_>,
     ) -> f64 {
-        let mut descents = effort.descents;
-        if effort.recount_strokes && maneuvers.iter().any(|maneuver| maneuver.is_flapping()) {
-            self.optimise_averaged(context, maneuvers, effort, meter);
-            round_strokes(maneuvers);
-            descents = descents.div_ceil(2);
+        if effort.recount_strokes && maneuvers[first..].iter().any(|m| m.is_flapping()) {
+            let averaged = Context { averaged: true, ..*context };
+            let violation = self.solve(&averaged, &mut maneuvers[first..], effort, meter);
+            round_strokes(&mut maneuvers[first..]);
+            effort.descents = if violation < HOPELESS { effort.descents.div_ceil(2) } else { 0 };
         }
-        self.solver.solve(context, maneuvers, (descents, aim(context)), effort.shaping, meter)
+        loop {
+            let violation = self.solve(context, &mut maneuvers[first..], effort, meter);
+            // Once the last maneuver has shrunk away, the one before it may be short in its turn.
+            let shortest = 1.01 * context.task.limits.min_duration;
+            match maneuvers[first..] {
+                [.., before, last]
+                    if last.duration < 2.0 * SHORTEST
+                        && before.duration < shortest
+                        && meter.spend(0) =>
+                {
+                    maneuvers.pop();
+                }
+                _ => return violation,
+            }
+        }
     }
 
-    /// Optimises with the swing within each wing stroke averaged out.
-    pub(crate) fn optimise_averaged(
+    /// One run of the solver. Returns the violation that is left.
+    pub(crate) fn solve(
         &mut self,
         context: &Context<'_>,
         maneuvers: &mut [Maneuver],
         effort: Effort,
         meter: &mut Meter<'_>,
     ) -> f64 {
-        let averaged = Context { averaged: true, ..*context };
-        self.solver.solve(&averaged, maneuvers, (effort.descents, 4.0 * AIM), effort.shaping, meter)
+        let aim = if context.averaged { 2.0 * AIM } else { aim(context) };
+        self.solver.solve(context, maneuvers, (effort.descents, aim), effort.shaping, meter)
     }
 
     /// Works along a plan that is too long to optimise at once, half a window at a time, so that the
@@ -147,7 +169,7 @@ fn aim(context: &Context<'_>) -> f64 {
 
 /// Makes each flap a whole number of strokes, where averaged and true flights agree. It leans towards
 /// more flapping, since too much is easier to correct than too little.
-pub(crate) fn round_strokes(maneuvers: &mut [Maneuver]) {
+fn round_strokes(maneuvers: &mut [Maneuver]) {
     let mut owed = 0.25;
     for flap in maneuvers.iter_mut().filter(|maneuver| maneuver.is_flapping()) {
         let strokes = flap.duration * flap.frequency + owed;
