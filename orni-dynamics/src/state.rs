@@ -56,6 +56,14 @@ impl State {
         [self.u * cos + self.w * sin + wind[0], self.u * sin - self.w * cos + wind[1]]
     }
 
+    /// The same state, but with this `velocity` over the ground in this `wind` (m/s).
+    #[must_use]
+    pub fn with_ground_velocity(self, velocity: [f64; 2], wind: [f64; 2]) -> Self {
+        let (sin, cos) = libm::sincos(self.pitch);
+        let (forward, up) = (velocity[0] - wind[0], velocity[1] - wind[1]);
+        Self { u: forward * cos + up * sin, w: forward * sin - up * cos, ..self }
+    }
+
     /// Distance in the plane to the point `(x, z)` (m).
     pub fn distance_to(self, x: f64, z: f64) -> f64 {
         libm::hypot(self.x - x, self.z - z)

@@ -14,9 +14,12 @@ mod planner;
 mod problem;
 mod proposer;
 mod refine;
+mod replan;
 mod scales;
 mod search;
 mod setpoints;
+#[cfg(feature = "train")]
+mod simulate;
 mod site;
 mod task;
 mod verify;
@@ -37,5 +40,8 @@ pub use proposer::Proposer;
 pub use proposer::{ProposerProgress, ProposerTraining, TailLoss};
 pub use refine::Refiner;
 pub use setpoints::{Setpoint, Setpoints};
+#[cfg(feature = "train")]
+pub use simulate::{Disturbances, Run, Runs, Simulation, SimulationSettings, simulate};
 pub use site::Site;
+pub use replan::{Command, Guidance, Measurement, ReplanSettings, Replanner};
 pub use verify::verify;

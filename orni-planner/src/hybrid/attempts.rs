@@ -3,7 +3,7 @@
 use orni_dynamics::Maneuver;
 
 use super::seeds::{FLAPPING, GLIDING, Seed, could_glide};
-use super::{HybridSettings, Workspace};
+use super::{tune, HybridSettings, Workspace};
 use crate::budget::Meter;
 use crate::refine::{Context, Effort, Shaping};
 use crate::{ManeuverSet, Plan, Problem, Proposer, Route, verify};
@@ -28,8 +28,10 @@ pub(super) struct Attempts<'a, 'b> {
 impl Attempts<'_, '_> {
     pub(super) fn run(&mut self) {
         let (task, could_glide) = (self.context.task, could_glide(&self.context));
-        let chance =
-            self.proposer.as_mut().and_then(|proposer| proposer.flap_chance(&self.context));
+        if task.goal.x <= 0.0 || self.best.is_reached() || !self.meter.spend(0) {
+            return;
+        }
+        let chance = self.proposer.as_mut().and_then(|proposer| proposer.flap_chance(&self.context));
         // The network was trained on a goal's position alone, in empty space.
         let familiar =
             task.terrain.is_none() && task.goal.max_speed.is_none() && task.goal.pitch.is_none();
@@ -57,6 +59,22 @@ impl Attempts<'_, '_> {
         }
     }
 
+    /// Refines the unverified maneuvers that are in `best`, and returns whether they are then safe and
+    /// near enough to the goal that a fresh plan is not worth its cost.
+    pub(super) fn correct(&mut self) -> bool {
+        let Workspace { polisher, rough, .. } = self.space;
+        rough.copy_from(self.best);
+        let effort = Effort { shaping: self.shaping, descents: tune("WD", 0.0) as usize, ..Effort::TOUCH };
+        polisher.polish(self.context, self.problem, effort, self.meter, self.best);
+        if !self.is_done() && !self.best.maneuvers.is_empty() {
+            self.polish_rough(Effort::BRISK);
+        }
+        let Context { scales, task, .. } = self.context;
+        let too_late = task.goal.x < tune("LATE", 0.5) * scales.length();
+        let near = self.best.miss < task.goal.tolerance + tune("NEAR", 0.002) * task.distance();
+        self.best.is_safe() && !self.best.maneuvers.is_empty() && (near || too_late)
+    }
+
     fn is_done(&self) -> bool {
         self.best.is_reached() || self.meter.is_exhausted()
     }
@@ -67,8 +85,8 @@ impl Attempts<'_, '_> {
         let rough = &mut self.space.rough;
         proposer.propose(&self.context, flap, self.meter, &mut rough.maneuvers);
         rough.route = Route::Network;
-        let calm = self.context.task.wind == [0.0; 2];
-        let brief = if flap { Effort::BRISK } else { Effort::TOUCH };
+        let calm = self.context.task.wind == [0.0; 2] && self.shaping.reserve == 0.0;
+        let brief = if flap { Effort::BRISK } else { Effort{descents: tune("TD",2.0) as usize, ..Effort::TOUCH} };
         if !(trusted && calm && self.polish_rough(brief) || self.meter.is_exhausted()) {
             self.polish_rough(Effort::THOROUGH);
         }

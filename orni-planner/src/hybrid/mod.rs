@@ -3,7 +3,7 @@
 mod attempts;
 pub(crate) mod seeds;
 
-use orni_dynamics::{FlightModel, Vehicle};
+use orni_dynamics::{FlightModel, Maneuver, Vehicle};
 use serde::{Deserialize, Serialize};
 
 use crate::budget::Meter;
@@ -66,6 +66,10 @@ pub struct HybridPlanner {
     proposer: Option<Proposer>,
     space: Workspace,
 }
+
+/// See [`ReplanSettings::margin`](crate::ReplanSettings::margin).
+#[derive(Clone, Copy)]
+pub(crate) struct Margin(pub f64);
 
 /// Scratch memory. Nothing in it carries over from one call to the next.
 struct Workspace {
@@ -138,9 +142,54 @@ impl HybridPlanner {
         self.proposer.as_ref()
     }
 
+    /// The sizes that it was built with.
+    pub fn settings(&self) -> HybridSettings {
+        self.settings
+    }
+
     /// [`Planner::plan`], without needing the trait in scope.
     pub fn plan(&mut self, problem: &Problem) -> Result<Plan, ProblemError> {
         Planner::plan(self, problem)
+    }
+
+    /// Corrects the maneuvers in `plan`, and plans afresh if there are none, or if they are left far
+    /// from the goal and that is allowed. Returns whether it did.
+    pub(crate) fn replan(
+        &mut self,
+        problem: &Problem,
+        margin: Margin,
+        may_start_afresh: bool,
+        budget: Budget<'_>,
+        plan: &mut Plan,
+    ) -> Result<bool, ProblemError> {
+        problem.validate(self.model.vehicle())?;
+        let meter = &mut Meter::new(budget);
+        let mut attempts = self.attempts(problem, margin, meter, plan);
+        let afresh = !attempts.correct() && may_start_afresh;
+        if afresh {
+            attempts.run();
+        }
+        blame_budget(plan, meter);
+        Ok(afresh)
+    }
+
+    /// The flattest glide, for a moment.
+    pub(crate) fn safe_glide(&self) -> Maneuver {
+        Maneuver::glide(self.scales.tail, self.model.vehicle().limits.min_duration)
+    }
+
+    fn attempts<'a, 'b>(
+        &'a mut self,
+        problem: &'a Problem,
+        Margin(margin): Margin,
+        meter: &'a mut Meter<'b>,
+        best: &'a mut Plan,
+    ) -> Attempts<'a, 'b> {
+        let Self { model, scales, set, settings, proposer, space } = self;
+        let mut context = Context::new(model, scales, Task::new(problem, model.vehicle()));
+        context.caution += tune("CAU", 3.0) * margin;
+        let shaping = Shaping { evenness: 0.0, reserve: tune("RES", 2.0) * margin };
+        Attempts { context, problem, set, settings, proposer: proposer.as_mut(), shaping, space, meter, best }
     }
 }
 
@@ -151,31 +200,14 @@ impl Planner for HybridPlanner {
         budget: Budget<'_>,
         plan: &mut Plan,
     ) -> Result<(), ProblemError> {
-        let Self { model, scales, set, settings, proposer, space } = self;
-        problem.validate(model.vehicle())?;
+        problem.validate(self.model.vehicle())?;
+        let meter = &mut Meter::new(budget);
         plan.maneuvers.clear();
-        plan.maneuvers.reserve(settings.max_maneuvers);
+        plan.maneuvers.reserve(self.settings.max_maneuvers);
         plan.route = Route::Given;
-        verify(model, problem, plan);
-        let context = Context::new(model, scales, Task::new(problem, model.vehicle()));
-        if context.task.goal.x > 0.0 {
-            let (meter, shaping) = (&mut Meter::new(budget), Shaping::default());
-            meter.spend(0);
-            let proposer = proposer.as_mut();
-            Attempts {
-                context,
-                problem,
-                set,
-                settings,
-                proposer,
-                shaping,
-                space,
-                meter,
-                best: plan,
-            }
-            .run();
-            blame_budget(plan, meter);
-        }
+        verify(&self.model, problem, plan);
+        self.attempts(problem, Margin(0.0), meter, plan).run();
+        blame_budget(plan, meter);
         Ok(())
     }
 
@@ -183,3 +215,5 @@ impl Planner for HybridPlanner {
         &self.model
     }
 }
+
+pub(crate) fn tune(k: &str, d: f64) -> f64 { static M: std::sync::LazyLock<Vec<(String,f64)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k,v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?))).collect()); M.iter().find(|x| x.0==k).map_or(d,|x|x.1) }

@@ -36,6 +36,12 @@ fn offset(point: Point, from: Point, to: Point) -> (Point, f64) {
     ([relative[0] - fraction * along[0], relative[1] - fraction * along[1]], fraction)
 }
 
+#[cfg(feature = "train")]
+pub(crate) fn distance_to_segment(point: Point, from: Point, to: Point) -> f64 {
+    let (away, _) = offset(point, from, to);
+    Real::sqrt(dot(away, away))
+}
+
 /// The segment's height at `x`, if it spans `x`. Ends count once where segments join.
 fn height(from: Point, to: Point, x: f64) -> Option<f64> {
     ((from[0] <= x) != (to[0] <= x))

@@ -1,0 +1,88 @@
+//! One simulated flight.
+
+use orni_dynamics::{Maneuver, Step};
+use serde::{Deserialize, Serialize};
+
+use super::plant::Plant;
+use crate::{Plan, Problem, Replanner};
+
+/// The points kept of a path.
+const PATH_POINTS: f64 = 150.0;
+
+/// How one simulated flight went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    /// The closest approach to the goal (m). A collision does not stop the flight.
+    pub miss: f64,
+    /// The energy used up to there (J).
+    pub energy: f64,
+    /// Whether it kept the vehicle's limits and touched nothing up to there.
+    pub safe: bool,
+    /// Whether it was safe and met the goal's tolerance, speed and pitch there.
+    pub succeeded: bool,
+    /// `[x, z]` along the way (m). Only the first 200 runs have one.
+    pub path: Vec<[f64; 2]>,
+}
+
+/// Who gives the commands.
+pub(super) enum Pilot<'a> {
+    /// The plan by the clock, with its last maneuver held.
+    Open(&'a [Maneuver]),
+    Closed { replanner: &'a mut Replanner, period: f64 },
+}
+
+/// Flies until the goal is well behind, or `plan` has been over for as long as it lasted.
+pub(super) fn fly(mut plant: Plant, problem: &Problem, plan: &Plan, mut pilot: Pilot<'_>, keep_path: bool) -> Run {
+    let (goal, start) = (problem.goal, [plant.state.x, plant.state.z]);
+    let miss = plant.state.distance_to(goal.x, goal.z);
+    let mut run = Run { miss, energy: 0.0, safe: true, succeeded: plan.maneuvers.is_empty() && plan.is_reached(), path: Vec::new() };
+    run.path.extend(keep_path.then_some(start));
+    let (mut energy, mut safe, mut began, mut updates) = (0.0, true, 0.0, 0.0);
+    let spacing = (plan.duration() / PATH_POINTS).max(0.05);
+    while plant.time < 2.0 * plan.duration() + 2.0 && plant.state.x < goal.x + run.miss.min(miss) {
+        let (controls, span) = match &mut pilot {
+            Pilot::Open(maneuvers) => {
+                while maneuvers.len() > 1 && plant.time >= began + maneuvers[0].duration {
+                    (began, *maneuvers) = (began + maneuvers[0].duration, &maneuvers[1..]);
+                }
+                let Some(&maneuver) = maneuvers.first() else { break };
+                (maneuver, [began, began + maneuver.duration])
+            }
+            Pilot::Closed { replanner, period } => {
+                let command = if plant.time + 1e-9 >= updates * *period {
+                    updates += 1.0;
+                    replanner.update(plant.time, plant.measure())
+                } else {
+                    replanner.command(plant.time)
+                };
+                let until = command.until.min(updates * *period);
+                (Maneuver::flap(command.tail, command.frequency, 0.0), [command.since, until])
+            }
+        };
+        let (power, wind) = (plant.model.vehicle().power.at(controls.frequency), plant.wind());
+        let flown = plant.advance(controls, span, |step: &Step| {
+            let [a, b] = [step.from, step.to].map(|motion| [motion.x, motion.z]);
+            let clear = problem.site.terrain().is_none_or(|solid| solid.distance(a, b, 1e-9) > 0.0);
+            (energy, safe) = (energy + power * step.duration, safe && clear && step.check_limits().is_ok());
+            let miss = crate::site::distance_to_segment([goal.x, goal.z], a, b);
+            if miss < run.miss {
+                let [forward, up] = step.state().ground_velocity(wind);
+                let slow = goal.max_speed.is_none_or(|most| forward.hypot(up) <= most);
+                let pitched = goal.pitch.is_none_or(|[low, high]| (low..=high).contains(&step.to.pitch()));
+                (run.miss, run.energy, run.safe) = (miss, energy, safe);
+                run.succeeded = safe && slow && pitched && miss <= goal.tolerance;
+            }
+            Ok(())
+        });
+        if keep_path && plant.time >= run.path.len() as f64 * spacing {
+            run.path.push([plant.state.x, plant.state.z]);
+        }
+        if flown.is_err() {
+            run.safe &= run.succeeded;
+            break;
+        }
+    }
+    run.path.extend(keep_path.then_some([plant.state.x, plant.state.z]));
+    run
+}
