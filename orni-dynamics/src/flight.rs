@@ -6,7 +6,7 @@ use crate::lanes::{Motion, Stepper};
 use crate::{FlightModel, MAX_DURATION, Maneuver, State, Violation};
 
 /// The step, times the fastest rate in the motion, at a fineness of 1.
-const STRIDE: f64 = 0.8;
+const STRIDE: f64 = 1.0;
 /// The step that crosses a stall angle, where lift jumps, as a share of a full step.
 const STALL_STEP: f64 = 1.0 / 128.0;
 /// Fifty times any ornithopter's, and a bound on the number of steps (Hz).
@@ -64,11 +64,11 @@ impl<'a> Flight<'a> {
         Self { wind, ..self }
     }
 
-    /// Takes `fineness` times as many steps as usual, from 0.4 to 1,000. At 1, the reference
-    /// vehicle steps about 15 cm.
+    /// Takes `fineness` times as many steps as usual, from 0.5 to 1,000. At 1, the reference
+    /// vehicle steps about 20 cm.
     #[must_use]
     pub fn with_fineness(self, fineness: f64) -> Self {
-        let fineness = if fineness.is_nan() { 1.0 } else { fineness.clamp(0.4, 1000.0) };
+        let fineness = if fineness.is_nan() { 1.0 } else { fineness.clamp(0.5, 1000.0) };
         Self { stride: STRIDE / fineness, ..self }
     }
 

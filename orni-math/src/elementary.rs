@@ -1,6 +1,6 @@
 //! Polynomials, sine and cosine over any [`Real`].
 
-use crate::{Real, Scalar};
+use crate::{Mask, Real, Scalar};
 
 /// `Σ coefficients[i]·xⁱ` by Estrin's scheme, whose latency grows with `log N` and not `N`.
 ///
@@ -74,13 +74,32 @@ const COSINE_F64: [f64; 9] = [
     4.131106379259126e-14,
 ];
 
+// The same over |x| ≤ 0.7, where most of a flight is. Only a lone number can afford the branch.
+const SMALL_SINE: [f64; 5] = [
+    0.9999999999986281,
+    -0.16666666652669535,
+    0.008333331047547231,
+    -0.00019839962794536656,
+    2.7251983430894062e-06,
+];
+const SMALL_COSINE: [f64; 6] = [
+    0.999999999999985,
+    -0.49999999999789485,
+    0.04166666661718298,
+    -0.0013888884602124144,
+    2.47999034284009e-05,
+    -2.7251781206157724e-07,
+];
+
 /// The sine and cosine of an angle **within ±π** rad, to 2e-6 in `f32` and 2e-12 in `f64`.
 ///
 /// There is no range reduction, which would double the latency of the flight model.
 #[inline(always)]
 pub fn sin_cos<R: Real>(angle: R) -> (R, R) {
     let square = angle * angle;
-    if R::Scalar::DOUBLE {
+    if R::Scalar::DOUBLE && R::WIDTH == 1 && square.below(square.constant(0.49)).any() {
+        (angle * series(square, &SMALL_SINE), series(square, &SMALL_COSINE))
+    } else if R::Scalar::DOUBLE {
         (angle * series(square, &SINE_F64), series(square, &COSINE_F64))
     } else {
         (angle * series(square, &SINE_F32), series(square, &COSINE_F32))

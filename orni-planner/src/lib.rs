@@ -39,9 +39,9 @@ pub use proposer::Proposer;
 #[cfg(feature = "train")]
 pub use proposer::{ProposerProgress, ProposerTraining, TailLoss};
 pub use refine::Refiner;
+pub use replan::{Command, Guidance, Measurement, ReplanSettings, Replanner};
 pub use setpoints::{Setpoint, Setpoints};
 #[cfg(feature = "train")]
 pub use simulate::{Disturbances, Run, Runs, Simulation, SimulationSettings, simulate};
 pub use site::Site;
-pub use replan::{Command, Guidance, Measurement, ReplanSettings, Replanner};
 pub use verify::verify;

@@ -62,7 +62,7 @@ impl Scales {
             let duration = libm::ceil(2.0 * self.time * frequency) / frequency;
             let tail = 0.7 * self.tail + 0.3 * self.tails[1];
             let flap = Maneuver::flap(tail, frequency, duration);
-            let mut flight = Flight::new(model, start).with_fineness(0.4);
+            let mut flight = Flight::new(model, start).with_fineness(0.5);
             let flown = flight.fly(flap, |_| Ok::<_, Violation>(()));
             let end = flight.state();
             let gain = end.z + self.sink * end.x + self.speed_height(end.airspeed())

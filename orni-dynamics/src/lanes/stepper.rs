@@ -9,7 +9,7 @@ use crate::{MAX_AIRSPEED, MIN_AIRSPEED};
 
 // Rates that, like the pitching mode's, a step must resolve: so many per stroke, per radian that
 // gravity and the wing can turn a slow flight's path, and per radian of a glide's change of attack.
-const RATE_PER_STROKE: f64 = 24.0;
+const RATE_PER_STROKE: f64 = 28.0;
 const RATE_PER_TURN: f64 = 6.0;
 const RATE_PER_ATTACK: f64 = 80.0;
 /// The rate of attack assumed until one is known, which makes a glide's first step short (rad/s).

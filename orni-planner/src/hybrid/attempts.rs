@@ -3,7 +3,7 @@
 use orni_dynamics::Maneuver;
 
 use super::seeds::{FLAPPING, GLIDING, Seed, could_glide};
-use super::{tune, HybridSettings, Workspace};
+use super::{HybridSettings, Workspace};
 use crate::budget::Meter;
 use crate::refine::{Context, Effort, Shaping};
 use crate::{ManeuverSet, Plan, Problem, Proposer, Route, verify};
@@ -31,7 +31,8 @@ impl Attempts<'_, '_> {
         if task.goal.x <= 0.0 || self.best.is_reached() || !self.meter.spend(0) {
             return;
         }
-        let chance = self.proposer.as_mut().and_then(|proposer| proposer.flap_chance(&self.context));
+        let chance =
+            self.proposer.as_mut().and_then(|proposer| proposer.flap_chance(&self.context));
         // The network was trained on a goal's position alone, in empty space.
         let familiar =
             task.terrain.is_none() && task.goal.max_speed.is_none() && task.goal.pitch.is_none();
@@ -64,14 +65,14 @@ impl Attempts<'_, '_> {
     pub(super) fn correct(&mut self) -> bool {
         let Workspace { polisher, rough, .. } = self.space;
         rough.copy_from(self.best);
-        let effort = Effort { shaping: self.shaping, descents: tune("WD", 0.0) as usize, ..Effort::TOUCH };
+        let effort = Effort { shaping: self.shaping, descents: 1, ..Effort::TOUCH };
         polisher.polish(self.context, self.problem, effort, self.meter, self.best);
         if !self.is_done() && !self.best.maneuvers.is_empty() {
             self.polish_rough(Effort::BRISK);
         }
         let Context { scales, task, .. } = self.context;
-        let too_late = task.goal.x < tune("LATE", 0.5) * scales.length();
-        let near = self.best.miss < task.goal.tolerance + tune("NEAR", 0.002) * task.distance();
+        let too_late = task.goal.x < 0.5 * scales.length();
+        let near = self.best.miss < task.goal.tolerance + 0.01 * task.distance();
         self.best.is_safe() && !self.best.maneuvers.is_empty() && (near || too_late)
     }
 
@@ -82,11 +83,12 @@ impl Attempts<'_, '_> {
     /// A `trusted` proposal is near the best plan, and at first gets only a little work.
     fn try_proposal(&mut self, flap: bool, trusted: bool) {
         let Some(proposer) = &mut self.proposer else { return };
-        let rough = &mut self.space.rough;
-        proposer.propose(&self.context, flap, self.meter, &mut rough.maneuvers);
+        let Workspace { polisher, rough, .. } = self.space;
+        proposer.propose(&self.context, flap, polisher, self.meter, &mut rough.maneuvers);
         rough.route = Route::Network;
         let calm = self.context.task.wind == [0.0; 2] && self.shaping.reserve == 0.0;
-        let brief = if flap { Effort::BRISK } else { Effort{descents: tune("TD",2.0) as usize, ..Effort::TOUCH} };
+        let brief = if flap { Effort::BRISK } else { Effort::TOUCH };
+        let brief = Effort { scouted: rough.maneuvers.len().saturating_sub(1), ..brief };
         if !(trusted && calm && self.polish_rough(brief) || self.meter.is_exhausted()) {
             self.polish_rough(Effort::THOROUGH);
         }

@@ -187,9 +187,19 @@ impl HybridPlanner {
     ) -> Attempts<'a, 'b> {
         let Self { model, scales, set, settings, proposer, space } = self;
         let mut context = Context::new(model, scales, Task::new(problem, model.vehicle()));
-        context.caution += tune("CAU", 3.0) * margin;
-        let shaping = Shaping { evenness: 0.0, reserve: tune("RES", 2.0) * margin };
-        Attempts { context, problem, set, settings, proposer: proposer.as_mut(), shaping, space, meter, best }
+        context.caution += 3.0 * margin;
+        let shaping = Shaping { evenness: 0.0, reserve: 6.0 * margin };
+        Attempts {
+            context,
+            problem,
+            set,
+            settings,
+            proposer: proposer.as_mut(),
+            shaping,
+            space,
+            meter,
+            best,
+        }
     }
 }
 
@@ -215,5 +225,3 @@ impl Planner for HybridPlanner {
         &self.model
     }
 }
-
-pub(crate) fn tune(k: &str, d: f64) -> f64 { static M: std::sync::LazyLock<Vec<(String,f64)>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k,v)| Some((k.strip_prefix("T_")?.to_string(), v.parse().ok()?))).collect()); M.iter().find(|x| x.0==k).map_or(d,|x|x.1) }

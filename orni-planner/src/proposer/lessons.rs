@@ -77,7 +77,7 @@ impl<'a> Teacher<'a> {
         let (mut best, mut least) = (None, f64::INFINITY);
         let mut plan = Vec::new();
         if let Some(pupil) = &mut self.pupil {
-            pupil.propose(context, flap, &mut self.meter, &mut plan);
+            pupil.propose(context, flap, &mut self.polisher, &mut self.meter, &mut plan);
             if let Some(energy) = self.optimise(context, &mut plan) {
                 (best, least) = (Some(plan.clone()), energy);
             }
@@ -111,7 +111,7 @@ impl<'a> Teacher<'a> {
         random: &mut ChaCha8Rng,
     ) -> Option<(Vec<Maneuver>, usize)> {
         let (mut plan, flap) = (Vec::new(), best.iter().any(|maneuver| maneuver.is_flapping()));
-        self.pupil.as_mut()?.propose(context, flap, &mut self.meter, &mut plan);
+        self.pupil.as_mut()?.propose(context, flap, &mut self.polisher, &mut self.meter, &mut plan);
         if plan.len() != best.len() || plan.len() < 6 {
             return None;
         }

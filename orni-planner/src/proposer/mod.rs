@@ -21,7 +21,7 @@ pub use training::{ProposerProgress, ProposerTraining};
 
 use crate::budget::Meter;
 use crate::hybrid::seeds::sketch_length;
-use crate::refine::Context;
+use crate::refine::{Context, Polisher};
 use coding::{DISTANCES, FLAP, Juncture, OUTPUTS, SPEEDS, sigmoid};
 
 /// A network step takes as long as this many steps on lanes.
@@ -63,11 +63,13 @@ impl Proposer {
         sigmoid(self.runner.step(&start.inputs(context, true))[FLAP])
     }
 
-    /// Writes a plan that glides, or that flaps once, flying each maneuver to choose the next.
+    /// Writes a plan that glides, or that flaps once, and has `polisher` scout each maneuver but the
+    /// last to choose the next.
     pub(crate) fn propose(
         &mut self,
         context: &Context<'_>,
         flap: bool,
+        polisher: &mut Polisher,
         meter: &mut Meter<'_>,
         maneuvers: &mut Vec<Maneuver>,
     ) {
@@ -82,16 +84,11 @@ impl Proposer {
             let maneuver =
                 context.task.limits.clamp(at.maneuver(context, outputs, flap_now), at.left == 1);
             maneuvers.push(maneuver);
-            let Some(stage) =
-                (at.left > 1).then(|| context.shoot(at.motion, maneuver, meter)).flatten()
-            else {
+            let scout = || polisher.scout(context, count - at.left, maneuver, meter);
+            let Some(motion) = (at.left > 1).then(scout).flatten() else {
                 break;
             };
-            at = Juncture {
-                motion: stage.end(),
-                left: at.left - 1,
-                flap_ahead: at.flap_ahead && !flap_now,
-            };
+            at = Juncture { motion, left: at.left - 1, flap_ahead: at.flap_ahead && !flap_now };
         }
     }
 }

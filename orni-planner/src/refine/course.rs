@@ -32,12 +32,35 @@ impl Course {
         maneuvers: &[Maneuver],
         meter: &mut Meter<'_>,
     ) -> Option<()> {
-        self.stages.clear();
-        for &maneuver in maneuvers {
-            self.stages.push(context.shoot(self.end(context), maneuver, meter)?);
+        self.fly_from(context, 0, maneuvers, meter)
+    }
+
+    /// As [`fly`](Self::fly), keeping the stages before `first`, which must be these maneuvers'.
+    pub(super) fn fly_from(
+        &mut self,
+        context: &Context<'_>,
+        first: usize,
+        maneuvers: &[Maneuver],
+        meter: &mut Meter<'_>,
+    ) -> Option<()> {
+        for (index, &maneuver) in maneuvers.iter().enumerate().skip(first) {
+            self.replace(context, index, maneuver, meter)?;
         }
         self.arrive(context);
         Some(())
+    }
+
+    /// Makes `maneuver` the last stage, at `index`, and returns where it ends.
+    pub(super) fn replace(
+        &mut self,
+        context: &Context<'_>,
+        index: usize,
+        maneuver: Maneuver,
+        meter: &mut Meter<'_>,
+    ) -> Option<Motion<f64>> {
+        self.stages.truncate(index);
+        self.stages.push(context.shoot(self.end(context), maneuver, meter)?);
+        Some(self.end(context))
     }
 
     /// Where the lanes' flight ends.

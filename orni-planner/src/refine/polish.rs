@@ -27,16 +27,19 @@ pub(crate) struct Effort {
     /// Whether to settle the number of wing strokes first.
     pub recount_strokes: bool,
     pub shaping: Shaping,
+    /// The first maneuvers, which have just been [scouted](Polisher::scout) and need no new flight.
+    pub scouted: usize,
 }
 
 impl Effort {
     /// For a plan that is nearly the best already.
-    pub(crate) const TOUCH: Self = Self { descents: 2, ..Self::EXACT };
-    pub(crate) const BRISK: Self = Self { descents: 16, ..Self::THOROUGH };
+    pub(crate) const TOUCH: Self = Self { descents: 0, ..Self::EXACT };
+    pub(crate) const BRISK: Self = Self { descents: 20, ..Self::THOROUGH };
     pub(crate) const EXACT: Self = Self { recount_strokes: false, ..Self::THOROUGH };
     pub(crate) const THOROUGH: Self = Self {
         descents: 60,
         recount_strokes: true,
+        scouted: 0,
         shaping: Shaping { evenness: 0.0, reserve: 0.0 },
     };
 }
@@ -50,6 +53,17 @@ impl Polisher {
     /// Optimises up to `window` maneuvers at once.
     pub(crate) fn new(window: usize) -> Self {
         Self { solver: Solver::new(window) }
+    }
+
+    /// Flies the maneuver at `index` of a plan that is being written, and returns where it ends.
+    pub(crate) fn scout(
+        &mut self,
+        context: &Context<'_>,
+        index: usize,
+        maneuver: Maneuver,
+        meter: &mut Meter<'_>,
+    ) -> Option<Motion<f64>> {
+        self.solver.course.replace(context, index, maneuver, meter)
     }
 
     /// Refines `plan.maneuvers` in place, for better or worse, and verifies them.
@@ -72,12 +86,13 @@ impl Polisher {
             }
             let [x, z] = context.task.origin;
             let end = Motion::from(plan.end.at(plan.end.x - x, plan.end.z - z));
-            context.bias = end.zip(self.solver.end(&context), |verified, lanes| verified - lanes);
+            context.bias =
+                end.zip(self.solver.course.end(&context), |verified, lanes| verified - lanes);
             if plan.fault != Some(Fault::Miss) {
                 context.caution *= 2.0;
             }
             let (window, aim) = (&mut plan.maneuvers[first..], 0.5 * aim(&context));
-            violation = self.solver.solve(&context, window, (0, aim), effort.shaping, meter);
+            violation = self.solver.solve(&context, window, Effort::TOUCH, aim, meter);
             verify(context.model, problem, plan);
         }
     }
@@ -95,6 +110,7 @@ impl Polisher {
             let averaged = Context { averaged: true, ..*context };
             let violation = self.solve(&averaged, &mut maneuvers[first..], effort, meter);
             round_strokes(&mut maneuvers[first..]);
+            effort.scouted = 0;
             effort.descents = if violation < HOPELESS { effort.descents.div_ceil(2) } else { 0 };
         }
         loop {
@@ -108,6 +124,7 @@ impl Polisher {
                         && meter.spend(0) =>
                 {
                     maneuvers.pop();
+                    effort.scouted = 0;
                 }
                 _ => return violation,
             }
@@ -123,7 +140,7 @@ impl Polisher {
         meter: &mut Meter<'_>,
     ) -> f64 {
         let aim = if context.averaged { 2.0 * AIM } else { aim(context) };
-        self.solver.solve(context, maneuvers, (effort.descents, aim), effort.shaping, meter)
+        self.solver.solve(context, maneuvers, effort, aim, meter)
     }
 
     /// Works along a plan that is too long to optimise at once, half a window at a time, so that the
@@ -148,7 +165,7 @@ impl Polisher {
                 let mut leg = *context;
                 leg.task.goal = Goal::at(x, z);
                 let part = &mut maneuvers[first..scouted];
-                self.solver.solve(&leg, part, (0, 2.0 * AIM), Shaping::default(), meter);
+                self.solver.solve(&leg, part, Effort::TOUCH, 2.0 * AIM, meter);
                 part[window - 1] = task.limits.clamp(part[window - 1], false);
             }
             let next = last_window.min(first + window / 2);

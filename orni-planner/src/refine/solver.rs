@@ -7,13 +7,13 @@
 use alloc::vec::Vec;
 
 use orni_dynamics::Maneuver;
-use orni_dynamics::lanes::Motion;
 use orni_math::Real;
 
+use super::Effort;
 use super::course::{ARRIVAL_BOUNDS, Course, EQUALITIES};
 use super::quadratic::{Quadratic, add_scaled, dot};
 use super::shooting::{Context, PATH_BOUNDS};
-use super::variables::{Shaping, Variables, confine};
+use super::variables::{Variables, confine};
 use crate::budget::Meter;
 
 /// The Hessian assumed at first, per squared unit step.
@@ -30,8 +30,9 @@ const SETTLED: f64 = 5e-5;
 const MULTIPLICATIONS_PER_STEP: usize = 150;
 
 #[derive(Clone)]
-pub(crate) struct Solver {
-    course: Course,
+pub(super) struct Solver {
+    /// After a run, the flight of the plan that it left.
+    pub course: Course,
     variables: Variables,
     programme: Quadratic,
     max_rows: usize,
@@ -74,11 +75,6 @@ impl Solver {
         self.max_rows - ARRIVAL_BOUNDS
     }
 
-    /// Where the lanes ended the plan that the last run left.
-    pub(crate) fn end(&self, context: &Context<'_>) -> Motion<f64> {
-        self.course.end(context)
-    }
-
     /// Spends up to `descents` iterations on lowering the cost, and then a few on bringing the
     /// violation under `aim`. Leaves the best plan seen in `maneuvers`, and returns its violation;
     /// infinite if it cannot be flown.
@@ -86,12 +82,14 @@ impl Solver {
         &mut self,
         context: &Context<'_>,
         maneuvers: &mut [Maneuver],
-        (descents, aim): (usize, f64),
-        shaping: Shaping,
+        Effort { descents, shaping, scouted, .. }: Effort,
+        aim: f64,
         meter: &mut Meter<'_>,
     ) -> f64 {
         confine(context, maneuvers);
-        if maneuvers.is_empty() || self.course.fly(context, maneuvers, meter).is_none() {
+        if maneuvers.is_empty()
+            || self.course.fly_from(context, scouted, maneuvers, meter).is_none()
+        {
             return f64::INFINITY;
         }
         let size = self.variables.measure(context, shaping, maneuvers);

@@ -103,9 +103,17 @@ impl Replanner {
     }
 
     /// As [`update`](Self::update), with a budget of your own, such as a deadline.
-    pub fn update_within(&mut self, time: f64, measured: impl Into<Measurement>, budget: Budget<'_>) -> Command {
-        if self.guidance != Guidance::Finished && self.replan(time, measured.into(), budget).is_none() {
-            self.guidance = if self.arrival.is_some() { Guidance::LastGoodPlan } else { Guidance::SafeGlide };
+    pub fn update_within(
+        &mut self,
+        time: f64,
+        measured: impl Into<Measurement>,
+        budget: Budget<'_>,
+    ) -> Command {
+        if self.guidance != Guidance::Finished
+            && self.replan(time, measured.into(), budget).is_none()
+        {
+            self.guidance =
+                if self.arrival.is_some() { Guidance::LastGoodPlan } else { Guidance::SafeGlide };
         }
         self.command(time)
     }
@@ -138,11 +146,15 @@ impl Replanner {
     /// Returns `None`, with the plan unchanged, if there is no safe plan from this measurement.
     fn replan(&mut self, time: f64, measured: Measurement, budget: Budget<'_>) -> Option<()> {
         let plausible = |speed: &f64| speed.abs() <= 2.0 * orni_dynamics::MAX_AIRSPEED;
-        let speeds = measured.ground_velocity.into_iter().flatten().chain([measured.state.airspeed()]);
-        (time.is_finite() && measured.state.pitch.is_finite() && { speeds }.all(|speed| plausible(&speed))).then_some(())?;
+        let speeds =
+            measured.ground_velocity.into_iter().flatten().chain([measured.state.airspeed()]);
+        (time.is_finite() && measured.state.pitch.is_finite() && { speeds }
+            .all(|speed| plausible(&speed)))
+        .then_some(())?;
         let horizon = self.arrival.map_or(f64::INFINITY, |arrival| arrival - time);
         let (state, wind) = self.wind.update(time, measured, horizon);
-        let handover = self.schedule.handover(time, &self.plan.maneuvers, &mut self.draft.maneuvers);
+        let handover =
+            self.schedule.handover(time, &self.plan.maneuvers, &mut self.draft.maneuvers);
         if self.arrival.is_none() {
             self.draft.maneuvers.clear();
         } else if self.draft.maneuvers.is_empty() {
@@ -158,7 +170,8 @@ impl Replanner {
         let start = flight.state();
         let site = self.site.clone().with_wind(wind).allowing([start.x, start.z]);
         let problem = Problem::new(start, self.goal).with_site(site);
-        let (margin, may_start_afresh) = (Margin(self.settings.margin), time >= self.next_fresh_plan);
+        let (margin, may_start_afresh) =
+            (Margin(self.settings.margin), time >= self.next_fresh_plan);
         self.draft.route = self.plan.route;
         if self.planner.replan(&problem, margin, may_start_afresh, budget, &mut self.draft).ok()? {
             // If that did not help, it will not help a moment later.

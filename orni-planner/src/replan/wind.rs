@@ -22,7 +22,12 @@ impl WindEstimate {
 
     /// The constant wind that best stands for the next `horizon` seconds, in which any gust dies
     /// away, and the state that has the measured velocity over the ground in that wind.
-    pub(super) fn update(&mut self, time: f64, measured: Measurement, horizon: f64) -> (State, [f64; 2]) {
+    pub(super) fn update(
+        &mut self,
+        time: f64,
+        measured: Measurement,
+        horizon: f64,
+    ) -> (State, [f64; 2]) {
         let Some(ground) = measured.ground_velocity else { return (measured.state, self.steady) };
         let air = measured.state.ground_velocity([0.0; 2]);
         let elapsed = time - self.updated.replace(time).unwrap_or(time);

@@ -75,7 +75,8 @@ pub struct Runs {
 
 impl Runs {
     fn of(runs: Vec<Run>) -> Option<Self> {
-        let rate = |holds: fn(&&Run) -> bool| runs.iter().filter(holds).count() as f64 / runs.len() as f64;
+        let rate =
+            |holds: fn(&&Run) -> bool| runs.iter().filter(holds).count() as f64 / runs.len() as f64;
         Some(Self {
             success_rate: rate(|run| run.succeeded),
             safe_rate: rate(|run| run.safe),
@@ -112,9 +113,11 @@ pub fn simulate(
     settings.disturbances.validate()?;
     let (plan, vehicle) = (planner.clone().plan(problem)?, *planner.model().vehicle());
     let pair = |number: usize| {
-        let plant = Plant::new(vehicle, problem, settings.disturbances, (settings.seed, number as u64))?;
+        let plant =
+            Plant::new(vehicle, problem, settings.disturbances, (settings.seed, number as u64))?;
         let (goal, site, keep_path) = (problem.goal, problem.site.clone(), number < PATHS_KEPT);
-        let replanner = &mut Replanner::with_settings(planner.clone(), goal, site, settings.replanning)?;
+        let replanner =
+            &mut Replanner::with_settings(planner.clone(), goal, site, settings.replanning)?;
         let open = fly(plant.clone(), problem, &plan, Pilot::Open(&plan.maneuvers), keep_path);
         let pilot = Pilot::Closed { replanner, period: 1.0 / settings.replan_rate };
         let closed = fly(plant, problem, &plan, pilot, keep_path);
@@ -123,7 +126,7 @@ pub fn simulate(
     };
     let (open, closed): (Vec<_>, Vec<_>) =
         (0..settings.runs).into_par_iter().map(pair).collect::<Result<_, SetupError>>()?;
-    let [open_loop, closed_loop] =
-        [open, closed].map(|runs| Runs::of(runs).expect("there is a run, and its figures are finite"));
+    let [open_loop, closed_loop] = [open, closed]
+        .map(|runs| Runs::of(runs).expect("there is a run, and its figures are finite"));
     Ok(Simulation { plan, open_loop, closed_loop })
 }

@@ -99,7 +99,8 @@ impl Plant {
         });
         vehicle.mass *= 1.0 + disturbances.mass_error * weather.random_range(-1.0..=1.0);
         let drag = 1.0 + disturbances.drag_error * weather.random_range(-1.0..=1.0);
-        for coefficient in [&mut vehicle.wing.drag, &mut vehicle.tail.drag, &mut vehicle.body_drag] {
+        for coefficient in [&mut vehicle.wing.drag, &mut vehicle.tail.drag, &mut vehicle.body_drag]
+        {
             *coefficient *= drag;
         }
         Ok(Self {
@@ -121,10 +122,13 @@ impl Plant {
     }
 
     pub(super) fn measure(&mut self) -> Measurement {
-        let Disturbances { position_noise: position, velocity_noise: velocity, .. } = self.disturbances;
+        let Disturbances { position_noise: position, velocity_noise: velocity, .. } =
+            self.disturbances;
         let (pitch, rate) = (self.disturbances.pitch_noise, self.disturbances.pitch_rate_noise);
         let (mut state, ground) = (self.state.to_array(), self.state.ground_velocity(self.wind()));
-        for (value, noise) in state.iter_mut().zip([position, position, velocity, velocity, pitch, rate]) {
+        for (value, noise) in
+            state.iter_mut().zip([position, position, velocity, velocity, pitch, rate])
+        {
             *value += gaussian(&mut self.noise, noise);
         }
         let ground = ground.map(|speed| speed + gaussian(&mut self.noise, velocity));

@@ -29,14 +29,29 @@ pub struct Run {
 pub(super) enum Pilot<'a> {
     /// The plan by the clock, with its last maneuver held.
     Open(&'a [Maneuver]),
-    Closed { replanner: &'a mut Replanner, period: f64 },
+    Closed {
+        replanner: &'a mut Replanner,
+        period: f64,
+    },
 }
 
 /// Flies until the goal is well behind, or `plan` has been over for as long as it lasted.
-pub(super) fn fly(mut plant: Plant, problem: &Problem, plan: &Plan, mut pilot: Pilot<'_>, keep_path: bool) -> Run {
+pub(super) fn fly(
+    mut plant: Plant,
+    problem: &Problem,
+    plan: &Plan,
+    mut pilot: Pilot<'_>,
+    keep_path: bool,
+) -> Run {
     let (goal, start) = (problem.goal, [plant.state.x, plant.state.z]);
     let miss = plant.state.distance_to(goal.x, goal.z);
-    let mut run = Run { miss, energy: 0.0, safe: true, succeeded: plan.maneuvers.is_empty() && plan.is_reached(), path: Vec::new() };
+    let mut run = Run {
+        miss,
+        energy: 0.0,
+        safe: true,
+        succeeded: plan.maneuvers.is_empty() && plan.is_reached(),
+        path: Vec::new(),
+    };
     run.path.extend(keep_path.then_some(start));
     let (mut energy, mut safe, mut began, mut updates) = (0.0, true, 0.0, 0.0);
     let spacing = (plan.duration() / PATH_POINTS).max(0.05);
@@ -64,12 +79,14 @@ pub(super) fn fly(mut plant: Plant, problem: &Problem, plan: &Plan, mut pilot: P
         let flown = plant.advance(controls, span, |step: &Step| {
             let [a, b] = [step.from, step.to].map(|motion| [motion.x, motion.z]);
             let clear = problem.site.terrain().is_none_or(|solid| solid.distance(a, b, 1e-9) > 0.0);
-            (energy, safe) = (energy + power * step.duration, safe && clear && step.check_limits().is_ok());
+            (energy, safe) =
+                (energy + power * step.duration, safe && clear && step.check_limits().is_ok());
             let miss = crate::site::distance_to_segment([goal.x, goal.z], a, b);
             if miss < run.miss {
                 let [forward, up] = step.state().ground_velocity(wind);
                 let slow = goal.max_speed.is_none_or(|most| forward.hypot(up) <= most);
-                let pitched = goal.pitch.is_none_or(|[low, high]| (low..=high).contains(&step.to.pitch()));
+                let pitched =
+                    goal.pitch.is_none_or(|[low, high]| (low..=high).contains(&step.to.pitch()));
                 (run.miss, run.energy, run.safe) = (miss, energy, safe);
                 run.succeeded = safe && slow && pitched && miss <= goal.tolerance;
             }

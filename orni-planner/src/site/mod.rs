@@ -8,9 +8,9 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use contact::{Contact, Point};
 #[cfg(feature = "train")]
 pub(crate) use contact::distance_to_segment;
+pub(crate) use contact::{Contact, Point};
 pub(crate) use terrain::Terrain;
 
 use crate::ProblemError;
@@ -117,7 +117,9 @@ impl Site {
 
     /// The site with its clearance cut, if need be, to let a flight that has strayed to `point` leave.
     pub(crate) fn allowing(self, point: Point) -> Self {
-        let room = self.terrain().map_or(f64::INFINITY, |solid| solid.distance(point, point, 2.0 * self.clearance));
+        let room = self
+            .terrain()
+            .map_or(f64::INFINITY, |solid| solid.distance(point, point, 2.0 * self.clearance));
         Self { clearance: self.clearance.min(0.5 * room).max(0.0), ..self }
     }
 
