@@ -1,7 +1,7 @@
 //! Seeded problems of each kind that the planner is meant for.
 #![allow(dead_code, reason = "each test uses only some kinds")]
 
-use orni_dynamics::{Flight, FlightModel, Maneuver, State, Violation};
+use orni_dynamics::{Flight, FlightModel, Maneuver, State, Vehicle, Violation};
 use orni_planner::{Goal, Plan, Problem, Site};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -38,7 +38,8 @@ impl<'a> Draw<'a> {
 
     pub fn landing(&mut self) -> Case {
         let (speed, pitch) = (self.between(1.0, 4.0), self.between(-0.52, 0.52));
-        let start = State { u: speed * pitch.cos(), w: speed * pitch.sin(), pitch, ..State::default() };
+        let start =
+            State { u: speed * pitch.cos(), w: speed * pitch.sin(), pitch, ..State::default() };
         self.ahead(start, [15.0, 25.0], [-0.55, -0.15])
     }
 
@@ -69,7 +70,11 @@ impl<'a> Draw<'a> {
                 energy += vehicle.energy(maneuver);
                 flown = flight.fly(maneuver, |step| {
                     path.push(step.state());
-                    if step.to.x > step.from.x { step.check_limits() } else { Err(Violation::Backwards) }
+                    if step.to.x > step.from.x {
+                        step.check_limits()
+                    } else {
+                        Err(Violation::Backwards)
+                    }
                 });
             }
             if flown.is_ok() {
@@ -90,7 +95,8 @@ impl<'a> Draw<'a> {
         let (path, energy) = loop {
             let flight = self.flight(flap_share, [0.0; 2], [6.0, 10.0]);
             let gentle = |share: f64| {
-                let [forward, up] = flight.0[(share * flight.0.len() as f64) as usize].ground_velocity([0.0; 2]);
+                let [forward, up] =
+                    flight.0[(share * flight.0.len() as f64) as usize].ground_velocity([0.0; 2]);
                 up.abs() < 0.6 * forward
             };
             if gentle(0.3) && gentle(0.7) {
@@ -112,7 +118,8 @@ impl<'a> Draw<'a> {
             let (path, energy) = self.flight(0.0, [0.0; 2], [3.0, 8.0]);
             let end = path[path.len() - 1];
             if end.airspeed() < 2.95 && (0.36..0.69).contains(&end.pitch) {
-                let mut problem = ends(&path).with_site(Site::new(level_ground(&path, 0.8), vec![], 0.2).unwrap());
+                let mut problem = ends(&path)
+                    .with_site(Site::new(level_ground(&path, 0.8), vec![], 0.2).unwrap());
                 problem.goal = problem.goal.with_max_speed(3.0).with_pitch(0.35, 0.7);
                 return (problem, Some(energy));
             }
@@ -150,7 +157,10 @@ pub fn assert_flies(model: &FlightModel, problem: &Problem, plan: &Plan) {
     for (index, &maneuver) in plan.maneuvers.iter().enumerate() {
         model.vehicle().limits.check(maneuver, index + 1 == plan.maneuvers.len()).unwrap();
         let flown = flight.fly(maneuver, |step| {
-            assert!(site.distance([step.to.x, step.to.z]) >= site.clearance(), "too close: {step:?}");
+            assert!(
+                site.distance([step.to.x, step.to.z]) >= site.clearance(),
+                "too close: {step:?}"
+            );
             step.check_limits()
         });
         assert_eq!(flown, Ok(()), "{problem:?}");
@@ -160,4 +170,26 @@ pub fn assert_flies(model: &FlightModel, problem: &Problem, plan: &Plan) {
     assert!(end.distance_to(goal.x, goal.z) <= goal.tolerance, "{problem:?} ends at {end:?}");
     assert!(forward.hypot(up) <= goal.max_speed.unwrap_or(f64::MAX));
     assert!((low..=high).contains(&end.pitch));
+}
+
+pub fn model() -> FlightModel {
+    FlightModel::new(Vehicle::default()).unwrap()
+}
+
+/// One 40% heavier with ±20° of tail, and one of half the span and an eighth of the mass.
+pub fn other_vehicles() -> [Vehicle; 2] {
+    let (mut heavy, mut small) = (Vehicle::default(), Vehicle::default());
+    heavy.mass *= 1.4;
+    (heavy.limits.min_tail, heavy.limits.max_tail) = (-20f64.to_radians(), 20f64.to_radians());
+    (small.mass, small.pitch_inertia, small.heave_amplitude) = (0.046, 0.00025, 0.03);
+    for surface in [&mut small.wing, &mut small.tail] {
+        surface.area /= 4.0;
+        for length in [&mut surface.span, &mut surface.forward_arm, &mut surface.upward_arm] {
+            *length /= 2.0;
+        }
+    }
+    (small.power.idle, small.power.flapping) = (1.0, 0.02);
+    (small.limits.min_frequency, small.limits.max_frequency) = (7.0, 14.0);
+    (small.limits.min_tail, small.limits.min_duration) = (-10f64.to_radians(), 0.1);
+    [heavy, small]
 }

@@ -1,0 +1,54 @@
+//! Planning and replanning take no memory after construction. This counts with its own allocator.
+
+mod support;
+
+use allocation_counter::measure;
+use orni_dynamics::{State, Vehicle};
+use orni_planner::{Budget, Goal, HybridPlanner, Planner, Problem, Replanner};
+use support::{Draw, model};
+
+#[test]
+fn a_planner_holds_under_two_megabytes_and_planning_allocates_nothing() {
+    let mut built = None;
+    let held = measure(|| built = HybridPlanner::new(Vehicle::default()).ok()).bytes_current;
+    assert!(held < 2_000_000, "{held} bytes");
+    let model = model();
+    let mut draw = Draw::new(&model, 5);
+    let cases = [
+        draw.mid_range(),
+        draw.reachable(0.8),
+        draw.long_range(),
+        draw.gaps(1.4),
+        draw.perch(),
+        draw.windy(),
+    ];
+    let mut problems = cases.map(|(problem, _)| problem).to_vec();
+    // Out of reach, so that every attempt is made.
+    problems.push(Problem::new(State::level(4.0), Goal::at(10.0, 50.0)));
+
+    let original = built.unwrap();
+    let mut plan =
+        original.clone().plan(&Problem::new(State::level(4.0), Goal::at(0.0, 0.0))).unwrap();
+    for mut planner in [original.clone().without_proposer(), original] {
+        for problem in &problems {
+            let counted =
+                measure(|| planner.plan_into(problem, Budget::default(), &mut plan).unwrap());
+            assert_eq!(counted.count_total, 0, "{problem:?}");
+        }
+    }
+}
+
+#[test]
+fn replanning_allocates_nothing() {
+    let model = model();
+    let (problem, _) = Draw::new(&model, 5).windy();
+    let mut planner = HybridPlanner::new(Vehicle::default()).unwrap();
+    let plan = planner.plan(&problem).unwrap();
+    let mut pilot = Replanner::new(planner, problem.goal, problem.site).unwrap();
+    let counted = measure(|| {
+        for point in plan.setpoints(&model, 0.1) {
+            pilot.update(point.time, point.state);
+        }
+    });
+    assert_eq!(counted.count_total, 0);
+}

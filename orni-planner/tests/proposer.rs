@@ -1,0 +1,56 @@
+//! Training, saving and loading a proposer.
+#![cfg(all(feature = "train", feature = "files"))]
+
+mod support;
+
+use std::ops::ControlFlow;
+
+use orni_dynamics::{FlightModel, Vehicle};
+use orni_planner::{HybridPlanner, Proposer, ProposerTraining, Route};
+use support::Draw;
+
+#[test]
+fn a_trained_proposer_gives_another_vehicle_the_fast_path() {
+    let [vehicle, _] = support::other_vehicles();
+    let training = ProposerTraining::new(vehicle).problems(500).epochs(60);
+    let trained = training.fit(|_| ControlFlow::Continue(())).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    trained.save(folder.path().join("heavy.orni")).unwrap();
+    let loaded = Proposer::load(folder.path().join("heavy.orni")).unwrap();
+    assert_eq!(loaded.to_bytes(), trained.to_bytes());
+
+    let (model, planner) =
+        (FlightModel::new(vehicle).unwrap(), HybridPlanner::new(vehicle).unwrap());
+    let (mut planner, mut draw) = (planner.with_proposer(loaded), Draw::new(&model, 1));
+    let plans = (0..20).map(|_| planner.plan(&draw.reachable(0.0).0).unwrap());
+    assert!(plans.filter(|plan| plan.is_reached() && plan.route == Route::Network).count() >= 15);
+}
+
+#[test]
+fn training_repeats_on_any_number_of_threads_and_can_be_stopped() {
+    let training = ProposerTraining::new(Vehicle::default()).problems(100).epochs(6).seed(3);
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let stop_in_second_round = |epoch: Option<orni_nn::Epoch>| match epoch {
+            Some(epoch) if epoch.number == 3 => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        };
+        pool.install(|| {
+            training.fit(|progress| stop_in_second_round(progress.epoch)).unwrap().to_bytes()
+        })
+    });
+    assert_eq!(one, three);
+    assert!(training.fit(|_| ControlFlow::Break(())).is_err());
+}
+
+#[test]
+fn damaged_files_are_refused() {
+    let bytes = Proposer::embedded().unwrap().to_bytes().unwrap();
+    for at in (0..bytes.len()).step_by(97).chain(0..300) {
+        let mut flipped = bytes.clone();
+        flipped[at] ^= 1 << (at % 8);
+        assert!(
+            Proposer::from_bytes(&flipped).is_err() && Proposer::from_bytes(&bytes[..at]).is_err()
+        );
+    }
+}
