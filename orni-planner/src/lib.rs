@@ -7,6 +7,7 @@ mod budget;
 #[cfg(feature = "files")]
 mod files;
 mod hybrid;
+mod learned;
 mod maneuver_set;
 mod ospa;
 mod plan;
@@ -30,6 +31,12 @@ pub use files::{
     ProblemRow, ProblemTable, load_scenario, load_vehicle, vehicle_toml, write_setpoints,
 };
 pub use hybrid::{HybridPlanner, HybridSettings};
+pub use learned::{
+    ActionPlanner, Architecture, LearnedModel, ModelError, Prediction, Predictor,
+    UnknownArchitecture,
+};
+#[cfg(feature = "train")]
+pub use learned::{Evaluation, FlownEvaluation, Generator, LearningError, Training, evaluate};
 pub use maneuver_set::ManeuverSet;
 pub use ospa::{OspaPlanner, OspaSettings};
 pub use plan::{Fault, Plan, Route, Status};
