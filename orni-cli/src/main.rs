@@ -1,3 +1,104 @@
 //! The `orni` command.
 
-fn main() {}
+mod data;
+mod evaluate;
+mod failure;
+mod options;
+mod output;
+mod plan;
+mod plot;
+mod progress;
+mod train;
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+use failure::{Exit, Result};
+use options::VehicleOption;
+use orni::planner::vehicle_toml;
+
+/// Plans minimum-energy flights for an ornithopter.
+#[derive(Parser)]
+#[command(
+    name = "orni",
+    version,
+    after_help = "\
+Units are SI and radians; x points forward and z up.
+
+Start with:
+  orni plan --to 60,-20
+
+Exit status: 0 on success, 1 if a goal is not reached, 2 on bad input or a failed write."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to work on [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100, value_parser = options::threads)]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Plan(plan::Arguments),
+    Generate(data::Generate),
+    Import(data::Import),
+    Train(train::Arguments),
+    Evaluate(evaluate::Arguments),
+    /// Print a vehicle file: the default one to start from, or yours once it is checked
+    Vehicle {
+        #[command(flatten)]
+        vehicle: VehicleOption,
+        /// Write it to this file
+        #[arg(short, long, value_name = "FILE", alias = "out")]
+        output: Option<PathBuf>,
+    },
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(orni completions bash)")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    run(Arguments::parse()).unwrap_or_else(|failure| failure.report()).into()
+}
+
+fn run(Arguments { command, threads }: Arguments) -> Result<Exit> {
+    let threads = options::Threads(threads);
+    let mut out = output::stdout();
+    let exit = match command {
+        Command::Plan(arguments) => arguments.run(threads, &mut out),
+        Command::Generate(arguments) => arguments.run(threads, &mut out),
+        Command::Import(arguments) => arguments.run(&mut out),
+        Command::Train(arguments) => arguments.run(threads, &mut out),
+        Command::Evaluate(arguments) => arguments.run(threads, &mut out),
+        Command::Vehicle { vehicle, output } => {
+            let text = vehicle_toml(&vehicle.load()?);
+            match output {
+                Some(path) => output::write_text(&path, &text)?,
+                None => out.write_all(text.as_bytes())?,
+            }
+            Ok(Exit::Success)
+        }
+        Command::Completions { shell } => {
+            // The generator panics if a write fails, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "orni", &mut script);
+            out.write_all(&script)?;
+            Ok(Exit::Success)
+        }
+    };
+    let flushed = out.flush();
+    exit.and_then(|exit| Ok(flushed.map(|()| exit)?))
+}
+
+#[test]
+fn the_arguments_are_consistent() {
+    Arguments::command().debug_assert();
+}

@@ -1,0 +1,12 @@
+//! SVG plots.
+
+mod figure;
+mod flight;
+mod loss;
+mod scene;
+mod thin;
+
+pub use flight::{flight, prediction};
+pub use loss::losses;
+
+type Point = (f64, f64);

@@ -1,0 +1,46 @@
+//! Progress bars, which show only when standard error is a terminal, and Ctrl-C.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::failure::{Exit, Result};
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// A bar that clears itself when it is dropped.
+pub fn bar(doing: &'static str, total: usize) -> ProgressBar {
+    let template = "{prefix} [{bar:30}] {human_pos}/{human_len}, {eta} left  {wide_msg}";
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    ProgressBar::new(total as u64)
+        .with_style(style.progress_chars("=> "))
+        .with_prefix(doing)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// A callback for the libraries that shows how many of `total` are done.
+pub fn counter(doing: &'static str, total: usize) -> impl FnMut(usize) -> ControlFlow<()> {
+    let bar = bar(doing, total);
+    move |done| {
+        bar.set_position(done as u64);
+        ControlFlow::Continue(())
+    }
+}
+
+/// From now on, the first Ctrl-C only sets [`interrupted`]. A second ends the process.
+pub fn catch_interrupt() -> Result<()> {
+    Ok(ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Relaxed) {
+            std::process::exit(Exit::Interrupted as i32);
+        }
+    })?)
+}
+
+pub fn interrupted() -> bool {
+    INTERRUPTED.load(Relaxed)
+}
+
+pub fn until_interrupted() -> ControlFlow<()> {
+    if interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}

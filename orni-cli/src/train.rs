@@ -1,0 +1,142 @@
+//! `orni train`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use orni::Vehicle;
+use orni::nn::{Epoch, Stop};
+use orni::planner::{Architecture, Training};
+
+use crate::failure::{Exit, Result};
+use crate::options::{self, Threads, VehicleOption};
+use crate::output::{Out, check_outputs, counted, write_text};
+use crate::{data, plot, progress};
+
+const DEFAULT_FLIGHTS: usize = 10_000;
+
+/// Train a network, on a data set or on flights that it generates
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  orni train decoder --data flights.orni --output decoder.orni --plot loss.svg
+
+Ctrl-C saves the best model so far, and exits with status 130.")]
+pub struct Arguments {
+    /// The network
+    network: Network,
+    /// The model file to write
+    #[arg(short, long, value_name = "FILE", alias = "out")]
+    output: PathBuf,
+    /// A data set from `orni generate` or `orni import`
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// How many flights to generate, without --data [default: 10000]
+    #[arg(short = 'n', long, value_name = "N", conflicts_with = "data", value_parser = options::count)]
+    flights: Option<usize>,
+    #[command(flatten)]
+    vehicle: VehicleOption,
+    /// The width of the LSTM layer; the thesis's is 11 [default: 48]
+    #[arg(long, value_name = "N", value_parser = options::count)]
+    units: Option<usize>,
+    /// The most passes over the flights [default: 100]
+    #[arg(long, value_name = "N", value_parser = options::count)]
+    epochs: Option<usize>,
+    /// The flights in each update [default: 32]
+    #[arg(long, value_name = "N", value_parser = options::count)]
+    batch_size: Option<usize>,
+    /// Adam's rate at the start [default: 0.01]
+    #[arg(long, value_name = "RATE", value_parser = options::positive)]
+    learning_rate: Option<f64>,
+    /// Stop after this many epochs in a row without a better loss
+    #[arg(long, value_name = "N", value_parser = options::count)]
+    patience: Option<usize>,
+    /// The same seed gives the same model
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Draw the loss curves
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Network {
+    /// Picks each maneuver from a set
+    Action,
+    /// Predicts the next state from measured ones
+    Seq2seq,
+    /// Predicts the next state from its own last one
+    Decoder,
+    /// Predicts the state's rate of change
+    Integrator,
+}
+
+impl Arguments {
+    pub fn run(self, threads: Threads, out: &mut Out) -> Result<Exit> {
+        check_outputs(
+            &[Some(&self.output), self.plot.as_ref()],
+            &[self.data.as_ref(), self.vehicle.path.as_ref()],
+        )?;
+        threads.start_pool()?;
+        match self.network {
+            Network::Action => self.imitate(Architecture::Action, out),
+            Network::Seq2seq => self.imitate(Architecture::Seq2seq, out),
+            Network::Decoder => self.imitate(Architecture::Decoder, out),
+            Network::Integrator => self.imitate(Architecture::Integrator, out),
+        }
+    }
+
+    fn imitate(&self, architecture: Architecture, out: &mut Out) -> Result<Exit> {
+        let epochs = self.epochs.unwrap_or(Training::DEFAULT_EPOCHS);
+        let mut training = Training::new(architecture).epochs(epochs).seed(self.seed);
+        training = set(training, self.units, Training::units);
+        training = set(training, self.batch_size, Training::batch_size);
+        training =
+            set(training, self.learning_rate.map(|rate| rate as f32), Training::learning_rate);
+        training = set(training, self.patience, Training::patience);
+        let (file, flights) = (self.data.as_ref(), self.flights.unwrap_or(DEFAULT_FLIGHTS));
+        let dataset =
+            data::load_or_generate(file, &self.vehicle, Vehicle::default(), flights, self.seed)?;
+
+        progress::catch_interrupt()?;
+        let bar = progress::bar("training", epochs);
+        let (model, history) = training.fit(&dataset, |epoch| {
+            bar.set_position(epoch.number as u64);
+            bar.set_message(format!("loss {:.3e}", epoch.loss()));
+            progress::until_interrupted()
+        })?;
+        drop(bar);
+        model.save(&self.output)?;
+        self.draw(&history.epochs, history.best)?;
+
+        let (parameters, best) = (model.network().parameter_count(), history.best);
+        let (flights, epochs) =
+            (counted(dataset.len(), "flight"), counted(history.epochs.len(), "epoch"));
+        let ending = match history.stop {
+            Stop::Interrupted => ", until interrupted",
+            Stop::NoImprovement => ", until the loss stopped falling",
+            _ => "",
+        };
+        writeln!(out, "wrote     {}", self.output.display())?;
+        writeln!(out, "model     {architecture}, with {parameters} parameters")?;
+        writeln!(out, "trained   on {flights} for {epochs}{ending}")?;
+        writeln!(out, "kept      epoch {}, with a loss of {:.3e}", best.number, best.loss())?;
+        Ok(if progress::interrupted() { Exit::Interrupted } else { Exit::Success })
+    }
+
+    fn draw(&self, epochs: &[Epoch], best: Epoch) -> Result<()> {
+        self.plot.as_ref().map_or(Ok(()), |path| write_text(path, &plot::losses(epochs, best)?))
+    }
+}
+
+/// Applies a builder's `setter` if the option was given.
+fn set<Builder, T>(
+    builder: Builder,
+    value: Option<T>,
+    setter: fn(Builder, T) -> Builder,
+) -> Builder {
+    match value {
+        Some(value) => setter(builder, value),
+        None => builder,
+    }
+}
