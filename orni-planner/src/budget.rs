@@ -76,8 +76,4 @@ impl<'a> Meter<'a> {
     pub(crate) fn is_exhausted(&self) -> bool {
         self.exhausted
     }
-
-    pub(crate) fn spent(&self) -> u64 {
-        self.spent
-    }
 }

@@ -1,5 +1,6 @@
 //! Planning and replanning take no memory after construction. This counts with its own allocator.
 
+#[path = "planning/support.rs"]
 mod support;
 
 use allocation_counter::measure;

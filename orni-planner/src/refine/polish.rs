@@ -86,8 +86,9 @@ impl Polisher {
             }
             let [x, z] = context.task.origin;
             let end = Motion::from(plan.end.at(plan.end.x - x, plan.end.z - z));
-            context.bias =
-                end.zip(self.solver.course.end(&context), |verified, lanes| verified - lanes);
+            // Rounded, since the last bits of the end depend on where the problem lies.
+            let gap = |verified: f64, lanes: f64| libm::round((verified - lanes) * 1e4) / 1e4;
+            context.bias = end.zip(self.solver.course.end(&context), gap);
             if plan.fault != Some(Fault::Miss) {
                 context.caution *= 2.0;
             }

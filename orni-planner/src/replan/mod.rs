@@ -171,7 +171,7 @@ impl Replanner {
         let site = self.site.clone().with_wind(wind).allowing([start.x, start.z]);
         let problem = Problem::new(start, self.goal).with_site(site);
         let (margin, may_start_afresh) =
-            (Margin(self.settings.margin), time >= self.next_fresh_plan);
+            (Margin(self.settings.margin), self.arrival.is_none() || time >= self.next_fresh_plan);
         self.draft.route = self.plan.route;
         if self.planner.replan(&problem, margin, may_start_afresh, budget, &mut self.draft).ok()? {
             // If that did not help, it will not help a moment later.

@@ -1,13 +1,11 @@
 //! What holds for any problem at all.
 
-mod support;
-
+use crate::support::{assert_flies, model};
 use orni_dynamics::{Maneuver, State, Vehicle};
 use orni_planner::{
     Budget, Goal, HybridPlanner, OspaPlanner, Plan, Planner, Problem, Refiner, Replanner, Site,
 };
 use proptest::prelude::*;
-use support::{assert_flies, model};
 
 /// Mostly within the range, but sometimes at its ends, zero, or any finite number.
 fn around(low: f64, high: f64) -> impl Strategy<Value = f64> {

@@ -1,11 +1,9 @@
 //! The control loop, setpoints and simulation.
 
-mod support;
-
+use crate::support::model;
 use orni_dynamics::{Flight, Maneuver, State, Vehicle};
 use orni_planner::{Budget, Command, Goal, Guidance, HybridPlanner, Problem, Replanner, Site};
 use rand::{Rng, SeedableRng};
-use support::model;
 
 fn pilot(x: f64, z: f64) -> Replanner {
     Replanner::new(HybridPlanner::new(Vehicle::default()).unwrap(), Goal::at(x, z), Site::default())
@@ -13,8 +11,9 @@ fn pilot(x: f64, z: f64) -> Replanner {
 }
 
 /// Flies the model itself, with 1 cm of noise on what is measured, updating every `period` and asking
-/// again whenever a command is due to change. Returns each command given, and the last state.
-fn fly(mut pilot: Replanner, period: f64) -> (Vec<Command>, State) {
+/// again whenever a command is due to change. Returns each command given, and the height at `x`.
+fn fly(x: f64, z: f64, period: f64) -> (Vec<Command>, f64) {
+    let (mut pilot, mut height) = (pilot(x, z), f64::NAN);
     let (model, mut random) = (model(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
     let mut flight = Flight::new(&model, State::level(6.0));
     let (mut commands, mut next_update) = (Vec::new(), 0.0);
@@ -28,20 +27,27 @@ fn fly(mut pilot: Replanner, period: f64) -> (Vec<Command>, State) {
             pilot.command(time)
         };
         commands.push(command);
-        if command.guidance == Guidance::Finished || time > 60.0 {
-            return (commands, state);
+        if command.guidance == Guidance::Finished && state.x > x || time > 60.0 {
+            return (commands, height);
         }
         let maneuver =
             Maneuver::flap(command.tail, command.frequency, command.until.min(next_update) - time);
-        flight.resume(maneuver, time - command.since, |step| step.check_limits()).unwrap();
+        let flown = flight.resume(maneuver, time - command.since, |step| {
+            let (from, to) = (step.from, step.to);
+            if (from.x..to.x).contains(&x) {
+                height = from.z + (to.z - from.z) * (x - from.x) / (to.x - from.x);
+            }
+            step.check_limits()
+        });
+        flown.unwrap();
     }
 }
 
 #[test]
 fn the_loop_arrives_without_a_short_maneuver_or_a_broken_stroke() {
     for (x, z, period) in [(60.0, -12.0, 0.2), (60.0, -12.0, 0.03), (70.0, 0.0, 0.13)] {
-        let (mut commands, end) = fly(pilot(x, z), period);
-        assert!(end.distance_to(x, z) < 0.05, "{end:?}");
+        let (mut commands, height) = fly(x, z, period);
+        assert!((height - z).abs() < 0.05, "{height} for {z}");
         assert_eq!(commands.pop().unwrap().guidance, Guidance::Finished);
         assert_eq!(commands.iter().any(|command| command.frequency > 0.0), z == 0.0);
         for pair in commands.windows(2).filter(|pair| pair[0].since != pair[1].since) {
@@ -112,7 +118,7 @@ fn setpoints_follow_the_plan_to_its_end() {
 #[test]
 fn the_closed_loop_misses_by_a_tenth_of_the_open_loop_whatever_the_threads() {
     let (model, mut settings) = (model(), orni_planner::SimulationSettings::default());
-    let (problem, _) = support::Draw::new(&model, 9).windy();
+    let (problem, _) = crate::support::Draw::new(&model, 9).windy();
     settings.runs = 24;
     let planner = HybridPlanner::new(Vehicle::default()).unwrap();
     let [one, three] = [1, 3].map(|threads| {

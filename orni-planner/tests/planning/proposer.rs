@@ -1,17 +1,14 @@
 //! Training, saving and loading a proposer.
-#![cfg(all(feature = "train", feature = "files"))]
-
-mod support;
 
 use std::ops::ControlFlow;
 
+use crate::support::Draw;
 use orni_dynamics::{FlightModel, Vehicle};
 use orni_planner::{HybridPlanner, Proposer, ProposerTraining, Route};
-use support::Draw;
 
 #[test]
 fn a_trained_proposer_gives_another_vehicle_the_fast_path() {
-    let [vehicle, _] = support::other_vehicles();
+    let [vehicle, _] = crate::support::other_vehicles();
     let training = ProposerTraining::new(vehicle).problems(500).epochs(60);
     let trained = training.fit(|_| ControlFlow::Continue(())).unwrap();
     let folder = tempfile::tempdir().unwrap();

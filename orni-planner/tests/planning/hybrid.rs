@@ -1,12 +1,10 @@
 //! The default planner on fresh problems of every kind.
 
-mod support;
-
+use crate::support::{Case, Draw, assert_flies, model, wall};
 use orni_dynamics::{FlightModel, State, Vehicle};
 use orni_planner::{
     Goal, HybridPlanner, HybridSettings, OspaPlanner, Planner, Problem, Route, Site,
 };
-use support::{Case, Draw, assert_flies, model, wall};
 
 #[derive(Debug, Default)]
 struct Tally {
@@ -77,7 +75,7 @@ fn gaps_perches_and_wind_are_reached() {
 
 #[test]
 fn other_vehicles_are_planned_for_at_once() {
-    for vehicle in support::other_vehicles() {
+    for vehicle in crate::support::other_vehicles() {
         let tally =
             tally(&mut HybridPlanner::new(vehicle).unwrap(), 20, |draw| draw.reachable(0.2));
         assert!(tally.reached >= 19 && tally.by_network == 0, "{tally:?}");
@@ -122,12 +120,12 @@ fn moving_the_problem_by_kilometres_moves_only_the_plan() {
 #[test]
 fn a_long_slalom_takes_more_maneuvers_than_one_window() {
     // Every 25 m a wall rises to, or hangs down to, half a metre past the straight line.
-    let walls = (1..20).map(|i| {
+    let walls = (1..60).map(|i| {
         let (x, z) = (25.0 * f64::from(i), -5.0 * f64::from(i));
         if i % 2 == 0 { wall(x, z - 200.0, z + 0.5) } else { wall(x, z - 0.5, z + 200.0) }
     });
     let site = Site::new(vec![], walls.collect(), 0.2).unwrap();
-    let problem = Problem::new(State::level(7.0), Goal::at(500.0, -100.0)).with_site(site);
+    let problem = Problem::new(State::level(7.0), Goal::at(1500.0, -300.0)).with_site(site);
     let plan = hybrid().plan(&problem).unwrap();
     assert!(
         plan.is_reached() && plan.maneuvers.len() > HybridSettings::default().window,

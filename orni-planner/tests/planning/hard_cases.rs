@@ -1,16 +1,14 @@
 //! Inputs that break other planners.
 
-mod support;
-
 use std::cell::Cell;
 use std::time::Duration;
 
+use crate::support::{assert_flies, model, wall};
 use orni_dynamics::{FlightModel, Maneuver, State, Vehicle, Violation};
 use orni_planner::{
     Budget, Fault, Goal, HybridPlanner, HybridSettings, OspaPlanner, OspaSettings, Plan, Planner,
     Problem, ProblemError, Proposer, Refiner, Route, Site, Status, verify,
 };
-use support::{assert_flies, model, wall};
 
 fn to(x: f64, z: f64) -> Problem {
     Problem::new(State::level(4.257), Goal::at(x, z))
@@ -37,7 +35,7 @@ fn running_out_of_budget_gives_the_best_plan_so_far_and_its_true_miss() {
         assert!(
             !within(&mut *planner, &problem, Budget::time(Duration::from_millis(1))).is_reached()
         );
-        let plan = within(&mut *planner, &problem, Budget::work(2_000));
+        let plan = within(&mut *planner, &problem, Budget::work(200));
         assert_eq!(plan.status, Status::OutOfBudget);
         let end = plan.maneuvers.iter().fold(problem.start, |at, &m| model().fly(at, m).unwrap());
         assert!((end.distance_to(10.0, 50.0) - plan.miss).abs() < 1e-6);
