@@ -135,11 +135,11 @@ impl Seed {
                 let wanted = scales.climb.duration * (0.3 - spare).max(0.2);
                 // What does not fit in the time must come from flapping harder.
                 let (flapping, zoom) =
-                    (wanted.min(0.55 * time), (1.2 * scales.time).min(0.25 * time));
+                    (wanted.min(0.58 * time), (1.2 * scales.time).min(0.25 * time));
                 let frequency =
-                    scales.climb.frequency * libm::pow(wanted / flapping, 0.25).min(1.4);
+                    scales.climb.frequency * libm::pow(wanted / flapping, 0.33).min(1.6);
                 let flap = Maneuver::flap(scales.tail_at(0.33), frequency, flapping);
-                let gliding = (time - 1.6 * flapping - zoom).max(0.1 * time);
+                let gliding = (time - 1.65 * flapping - zoom).max((0.25 * time).min(2.5 * scales.time));
                 let (zooms, glides) = (count / 4, count - count / 4 - 1);
                 let before = if matches!(self, Self::LateFlap) { glides } else { glides / 6 };
                 let each = glide(0.55, gliding / glides as f64);

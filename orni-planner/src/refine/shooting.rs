@@ -76,11 +76,13 @@ impl<'a> Context<'a> {
 }
 
 impl Nudges {
-    fn new(scales: &Scales, start: &Motion<f64>, maneuver: Maneuver) -> Self {
+    fn new(context: &Context<'_>, start: &Motion<f64>, maneuver: Maneuver) -> Self {
+let scales = context.scales;
         let tail = 0.005 * (scales.tails[1] - scales.tails[0]).max(0.01);
         let stroke = if maneuver.is_flapping() { 1.0 / maneuver.frequency } else { scales.time };
         let duration = (0.01 * stroke).min(0.5 * maneuver.duration);
-        let frequency = 0.01 / maneuver.duration.max(0.5);
+        // Unless strokes are averaged, the phase at the end must not move far.
+        let frequency = if context.averaged { 0.02 } else { 0.01 / maneuver.duration.max(0.5) };
         Self([0.004 * start.speed, 0.004, 0.002, 0.01, tail, duration, frequency].map(|n| n as f32))
     }
 
@@ -123,7 +125,7 @@ impl Kernel for Shot<'_, '_> {
     fn run<I: Isa>(self, isa: I) -> Option<Stage> {
         let (Self { context, start, maneuver, meter }, zero) = (self, isa.f32x16());
         let (task, flapping) = (&context.task, maneuver.is_flapping());
-        let nudges = Nudges::new(context.scales, &start, maneuver);
+        let nudges = Nudges::new(context, &start, maneuver);
         let mut motion = Motion {
             x: zero,
             z: zero,
