@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
 use orni_dynamics::Vehicle;
-use orni_planner::{Architecture, Generator, OspaSettings, Training, evaluate};
+use orni_planner::{Architecture, Generator, OspaSettings, ProposerTraining, Training, evaluate};
 use rayon::prelude::*;
 
 type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
@@ -30,6 +30,8 @@ struct Arguments {
 enum Part {
     /// The action, decoder and integrator networks.
     Thesis,
+    /// The default planner's proposer.
+    Proposer,
 }
 
 fn main() -> Outcome {
@@ -38,7 +40,22 @@ fn main() -> Outcome {
     if only.is_none_or(|part| part == Part::Thesis) {
         rebuild_thesis_networks(&folder)?;
     }
+    if only.is_none_or(|part| part == Part::Proposer) {
+        rebuild_proposer(&folder)?;
+    }
     Ok(())
+}
+
+fn rebuild_proposer(folder: &Path) -> Outcome {
+    eprintln!("Training the proposer");
+    let bar = ProgressBar::new(1000);
+    let training = ProposerTraining::new(Vehicle::default()).problems(240_000).epochs(150);
+    let proposer = training.fit(|progress| {
+        bar.set_position((1000.0 * progress.done) as u64);
+        Continue(())
+    })?;
+    bar.finish_and_clear();
+    Ok(proposer.save(folder.join("proposer.orni"))?)
 }
 
 fn rebuild_thesis_networks(folder: &Path) -> Outcome {

@@ -1,4 +1,33 @@
 //! Minimum-energy flight planners for ornithopters.
+//!
+//! A [`Planner`] turns a [`Problem`] into a [`Plan`], and [`verify`] alone decides whether that
+//! plan is [`Status::Reached`]. Units are SI and radians; x points forward and z up.
+//!
+//! | To | Use |
+//! |---|---|
+//! | plan a flight | [`HybridPlanner`] |
+//! | guide a flight from measurements | [`Replanner`] |
+//! | polish maneuvers of your own | [`Refiner`] |
+//! | run the published search | [`OspaPlanner`] |
+//! | run the networks that imitate it | [`ActionPlanner`], [`Predictor`] |
+//!
+//! ```
+//! use orni_dynamics::{State, Vehicle};
+//! use orni_planner::{Goal, HybridPlanner, Problem};
+//!
+//! let mut planner = HybridPlanner::new(Vehicle::default())?;
+//! let plan = planner.plan(&Problem::new(State::level(4.3), Goal::at(60.0, -20.0)))?;
+//! assert!(plan.is_reached());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Features
+//!
+//! All are on by default. With none, planning needs only `alloc`.
+//!
+//! - `std`: the best instruction set is chosen at run time, and a [`Budget`] can be a time.
+//! - `files`: problem tables, scenarios, vehicles and models on disk.
+//! - `train`: data generation, training and simulation, on all cores.
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
 extern crate alloc;

@@ -139,7 +139,8 @@ impl Seed {
                 let frequency =
                     scales.climb.frequency * libm::pow(wanted / flapping, 0.33).min(1.6);
                 let flap = Maneuver::flap(scales.tail_at(0.33), frequency, flapping);
-                let gliding = (time - 1.65 * flapping - zoom).max((0.25 * time).min(2.5 * scales.time));
+                let gliding =
+                    (time - 1.65 * flapping - zoom).max((0.25 * time).min(2.5 * scales.time));
                 let (zooms, glides) = (count / 4, count - count / 4 - 1);
                 let before = if matches!(self, Self::LateFlap) { glides } else { glides / 6 };
                 let each = glide(0.55, gliding / glides as f64);

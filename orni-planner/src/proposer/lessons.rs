@@ -83,7 +83,7 @@ impl<'a> Teacher<'a> {
             }
         }
         for (index, sketch) in sketches.iter().enumerate() {
-            if best.is_some() && (index > 0 || random.random_bool(0.75)) {
+            if best.is_some() && (index > 0 || random.random_bool(if flap { 0.4 } else { 0.75 })) {
                 break;
             }
             sketch.sketch(context, &mut plan);

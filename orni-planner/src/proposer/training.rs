@@ -4,21 +4,31 @@ use core::ops::ControlFlow;
 
 use ndarray::ArrayView2;
 use orni_dynamics::{FlightModel, Vehicle};
-use orni_nn::{Decay, Epoch, Examples, Network, Optimiser, Runner, Trainer};
+use orni_nn::{Activation, Decay, Epoch, Examples, Layer, Network, Optimiser, Runner, Trainer};
 use rayon::prelude::*;
 
 use super::Proposer;
 use super::coding::{INPUTS, OUTPUTS};
-use super::file::LAYERS;
 use super::lessons::{Lesson, Teacher};
 use super::loss::{ProposerLoss, TailLoss};
+use crate::problem::within;
 use crate::scales::Scales;
+use crate::{LearningError, SetupError};
 
+/// 10,000 parameters, which leave a microcontroller with 128 KB of RAM room to plan.
+const LAYERS: [Layer; 4] = [
+    Layer::dense(32, Activation::Tanh),
+    Layer::lstm(32),
+    Layer::dense(32, Activation::Tanh),
+    Layer::dense(OUTPUTS, Activation::Linear),
+];
 /// Each round's share of the problems, share of the epochs, and learning rate.
 const ROUNDS: [(f64, f64, f32); 3] = [(0.15, 0.3, 6e-3), (0.35, 0.3, 4e-3), (0.5, 0.4, 2e-3)];
 /// Problems are solved this many at a time, between reports of progress.
 const CHUNK: usize = 512;
 const MAX_PROBLEMS: usize = 2_000_000;
+const STOPPED: LearningError =
+    LearningError::Unsuitable("training was stopped before its first epoch");
 
 /// Generates data for a vehicle and trains its [`Proposer`]. The result depends on the settings and
 /// the processor's instruction set, and not on the number of threads.
@@ -57,20 +67,6 @@ pub struct ProposerProgress {
     pub epoch: Option<Epoch>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum TrainingError {
-    #[error(transparent)]
-    Vehicle(#[from] orni_dynamics::VehicleError),
-    #[error(transparent)]
-    Setting(#[from] crate::ProblemError),
-    #[error(transparent)]
-    Network(#[from] orni_nn::Error),
-    #[error("stopped")]
-    Stopped,
-    #[error("stopped")]
-    Unsolvable,
-}
-
 impl ProposerTraining {
     /// 40,000 problems and 120 epochs, which take a few minutes.
     pub fn new(vehicle: Vehicle) -> Self {
@@ -106,15 +102,10 @@ impl ProposerTraining {
     pub fn fit(
         &self,
         mut progress: impl FnMut(&ProposerProgress) -> ControlFlow<()>,
-    ) -> Result<Proposer, TrainingError> {
-        let model = FlightModel::new(self.vehicle)?;
-        crate::problem::within(
-            "problems",
-            self.problems as f64,
-            [100.0, MAX_PROBLEMS as f64],
-            "in all",
-        )?;
-        crate::problem::within("epochs", self.epochs as f64, [1.0, 1e6], "in all")?;
+    ) -> Result<Proposer, LearningError> {
+        let model = FlightModel::new(self.vehicle).map_err(SetupError::from)?;
+        within("problems", self.problems as f64, [100.0, MAX_PROBLEMS as f64], "in all")?;
+        within("epochs", self.epochs as f64, [1.0, 1e6], "in all")?;
         let scales = Scales::new(&model);
         let mut network = Network::random(INPUTS, &LAYERS, self.seed)?;
         let mut sets = [(); 2].map(|()| Examples::new(INPUTS, 2 * OUTPUTS));
@@ -143,12 +134,14 @@ impl ProposerTraining {
                 }
                 solved = numbers.end;
                 if report(solved, trained, None).is_break() {
-                    return pupil.ok_or(TrainingError::Stopped);
+                    return pupil.ok_or(STOPPED);
                 }
             }
             let [training, held_out] = &sets;
             if training.is_empty() {
-                return Err(TrainingError::Unsolvable);
+                return Err(LearningError::Unsuitable(
+                    "the vehicle can fly none of the problems drawn",
+                ));
             }
             let trainer = Trainer::new(Optimiser::adam(rate))
                 .batch_size(64)
@@ -174,7 +167,7 @@ impl ProposerTraining {
                 break;
             }
         }
-        pupil.ok_or(TrainingError::Stopped)
+        pupil.ok_or(STOPPED)
     }
 }
 

@@ -77,7 +77,7 @@ impl Polisher {
     ) {
         let first = self.hold_to_path(&mut context, &mut plan.maneuvers, meter);
         let mut violation = self.optimise(&context, &mut plan.maneuvers, first, effort, meter);
-        verify(context.model, problem, plan);
+        check(&context, problem, meter, plan);
         // The lanes are coarser than the verifying flight, but their error hardly moves with a small
         // change of plan, so it can be measured and aimed off.
         for _ in 0..3 {
@@ -94,7 +94,7 @@ impl Polisher {
             }
             let (window, aim) = (&mut plan.maneuvers[first..], 0.5 * aim(&context));
             violation = self.solver.solve(&context, window, Effort::TOUCH, aim, meter);
-            verify(context.model, problem, plan);
+            check(&context, problem, meter, plan);
         }
     }
 
@@ -179,6 +179,13 @@ impl Polisher {
         }
         last_window
     }
+}
+
+/// Verifies the plan, and charges about what that takes.
+fn check(context: &Context<'_>, problem: &Problem, meter: &mut Meter<'_>, plan: &mut Plan) {
+    verify(context.model, problem, plan);
+    let steps = |m: &Maneuver| m.duration * (100.0 / context.scales.time + 100.0 * m.frequency);
+    meter.spend(plan.maneuvers.iter().map(steps).sum::<f64>() as usize);
 }
 
 fn aim(context: &Context<'_>) -> f64 {

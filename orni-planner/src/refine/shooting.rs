@@ -77,7 +77,7 @@ impl<'a> Context<'a> {
 
 impl Nudges {
     fn new(context: &Context<'_>, start: &Motion<f64>, maneuver: Maneuver) -> Self {
-let scales = context.scales;
+        let scales = context.scales;
         let tail = 0.005 * (scales.tails[1] - scales.tails[0]).max(0.01);
         let stroke = if maneuver.is_flapping() { 1.0 / maneuver.frequency } else { scales.time };
         let duration = (0.01 * stroke).min(0.5 * maneuver.duration);

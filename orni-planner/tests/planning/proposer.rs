@@ -42,7 +42,7 @@ fn training_repeats_on_any_number_of_threads_and_can_be_stopped() {
 
 #[test]
 fn damaged_files_are_refused() {
-    let bytes = Proposer::embedded().unwrap().to_bytes().unwrap();
+    let bytes = Proposer::embedded().unwrap().to_bytes();
     for at in (0..bytes.len()).step_by(97).chain(0..300) {
         let mut flipped = bytes.clone();
         flipped[at] ^= 1 << (at % 8);
