@@ -6,7 +6,7 @@ use super::seeds::{FLAPPING, GLIDING, Seed, could_glide};
 use super::{HybridSettings, Workspace};
 use crate::budget::Meter;
 use crate::refine::{Context, Effort, Shaping};
-use crate::{ManeuverSet, Plan, Problem, Proposer, Route, verify};
+use crate::{Goal, ManeuverSet, Plan, Problem, Proposer, Route, verify};
 
 /// The network's chances of having to flap, past which the other kind of plan is not proposed.
 const SURELY_GLIDES: f32 = 0.02;
@@ -37,7 +37,9 @@ impl Attempts<'_, '_> {
         let familiar =
             task.terrain.is_none() && task.goal.max_speed.is_none() && task.goal.pitch.is_none();
         if let Some(chance) = chance {
-            if could_glide && chance < SURELY_FLAPS {
+            // The network answers for the goal's centre, and a glide may reach its edge.
+            let loose = task.goal.tolerance > 2.0 * Goal::DEFAULT_TOLERANCE;
+            if could_glide && (loose || chance < SURELY_FLAPS) {
                 self.try_proposal(false, familiar);
             }
             if familiar && !self.is_done() && chance > SURELY_GLIDES {

@@ -19,6 +19,9 @@ use crate::{
 use attempts::Attempts;
 use seeds::SKETCH_LENGTH;
 
+/// Only a long flight among obstacles has more, so every plan is given this much room and no more.
+const USUAL_MANEUVERS: usize = 96;
+
 /// The sizes of a [`HybridPlanner`]'s memory, all of which it takes at construction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -47,6 +50,9 @@ impl HybridSettings {
 /// Where the proposal fails, or the problem is outside what the network knows, search takes over and
 /// its result is refined; [`Plan::route`] says which happened. Flights go forward: a goal at or behind
 /// the start's x is not found.
+///
+/// [`plan_into`](Planner::plan_into) allocates nothing when given a plan that it made before. The
+/// exception is a plan of over 96 maneuvers, for which [`Plan::with_capacity`] can make room.
 ///
 /// ```
 /// use orni_dynamics::{State, Vehicle};
@@ -213,7 +219,7 @@ impl Planner for HybridPlanner {
         problem.validate(self.model.vehicle())?;
         let meter = &mut Meter::new(budget);
         plan.maneuvers.clear();
-        plan.maneuvers.reserve(self.settings.max_maneuvers);
+        plan.maneuvers.reserve(self.settings.max_maneuvers.min(USUAL_MANEUVERS));
         plan.route = Route::Given;
         verify(&self.model, problem, plan);
         self.attempts(problem, Margin(0.0), meter, plan).run();

@@ -1,6 +1,6 @@
 //! What goes into a control loop's update, and what comes out.
 
-use orni_dynamics::State;
+use orni_dynamics::{MAX_AIRSPEED, State};
 use serde::{Deserialize, Serialize};
 
 /// What the sensors say. A [`State`] converts into one.
@@ -17,6 +17,14 @@ impl Measurement {
     /// A state with the velocity over the ground, forward and up (m/s).
     pub fn with_ground_velocity(state: State, ground_velocity: [f64; 2]) -> Self {
         Self { state, ground_velocity: Some(ground_velocity) }
+    }
+
+    /// Whether it can be let into the estimate of the wind, which would keep a wild value for long.
+    pub(super) fn is_plausible(&self) -> bool {
+        let air = self.state.ground_velocity([0.0; 2]);
+        let ground = self.ground_velocity.unwrap_or(air);
+        self.state.to_array().iter().all(|value| value.is_finite())
+            && air.iter().chain(&ground).all(|speed| speed.abs() <= MAX_AIRSPEED)
     }
 }
 
@@ -47,9 +55,9 @@ pub struct Command {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Guidance {
-    /// A plan that was verified to reach the goal from the latest measurement.
+    /// A plan that was verified to reach the goal at the last replan.
     OnTarget,
-    /// A plan that was verified to be safe from the latest measurement, but falls short of the goal.
+    /// A plan that was verified to be safe at the last replan, but falls short of the goal.
     Nearest,
     /// The latest measurement was unusable or gave no safe plan, so the last good plan goes on.
     LastGoodPlan,

@@ -15,6 +15,9 @@ use crate::hybrid::Margin;
 use crate::problem::within;
 use crate::{Budget, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError, Site};
 
+/// With more flight than this left, not every update replans (s).
+const FAR_HORIZON: f64 = 20.0;
+
 /// The settings of a [`Replanner`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -24,7 +27,8 @@ pub struct ReplanSettings {
     pub margin: f64,
     /// How long a gust lasts (s).
     pub gust_time: f64,
-    /// The [work](Budget::work) that one [`Replanner::update`] may do.
+    /// The [work](Budget::work) that one [`Replanner::update`] may do, or may do for each 100 m if
+    /// the goal is further than that.
     pub work: u64,
 }
 
@@ -59,6 +63,8 @@ pub struct Replanner {
     guidance: Guidance,
     plan: Plan,
     draft: Plan,
+    /// When the plan was made (s).
+    planned: f64,
     /// When the plan ends, and the earliest time to plan afresh again (s).
     arrival: Option<f64>,
     next_fresh_plan: f64,
@@ -87,6 +93,7 @@ impl Replanner {
             guidance: Guidance::SafeGlide,
             plan: Plan::with_capacity(capacity),
             draft: Plan::with_capacity(capacity),
+            planned: f64::NEG_INFINITY,
             arrival: None,
             next_fresh_plan: f64::NEG_INFINITY,
             planner,
@@ -99,7 +106,13 @@ impl Replanner {
     /// Replans from a measurement taken at `time` (s, on any clock that only goes forward), and
     /// returns the command to apply now.
     pub fn update(&mut self, time: f64, measured: impl Into<Measurement>) -> Command {
-        self.update_within(time, measured, Budget::work(self.settings.work))
+        let measured = measured.into();
+        let hundreds = (measured.state.distance_to(self.goal.x, self.goal.z) / 100.0).max(1.0);
+        self.update_within(
+            time,
+            measured,
+            Budget::work((self.settings.work as f64 * hundreds) as u64),
+        )
     }
 
     /// As [`update`](Self::update), with a budget of your own, such as a deadline.
@@ -143,16 +156,27 @@ impl Replanner {
         self.planner
     }
 
+    /// A replan costs in proportion to the flight that is left, and matters less the more is left.
+    /// So, far from the goal and from anything to hit, a plan stands for a hundredth of its length.
+    fn can_wait(&self, time: f64, horizon: f64, state: State) -> bool {
+        let (patience, here) = (0.01 * horizon, [state.x, state.z]);
+        let reach = self.site.clearance() + 2.0 * patience * state.airspeed();
+        self.guidance == Guidance::OnTarget
+            && horizon > FAR_HORIZON
+            && time < self.planned + patience
+            && self.site.terrain().is_none_or(|solid| solid.distance(here, here, reach) >= reach)
+    }
+
     /// Returns `None`, with the plan unchanged, if there is no safe plan from this measurement.
     fn replan(&mut self, time: f64, measured: Measurement, budget: Budget<'_>) -> Option<()> {
-        let plausible = |speed: &f64| speed.abs() <= 2.0 * orni_dynamics::MAX_AIRSPEED;
-        let speeds =
-            measured.ground_velocity.into_iter().flatten().chain([measured.state.airspeed()]);
-        (time.is_finite() && measured.state.pitch.is_finite() && { speeds }
-            .all(|speed| plausible(&speed)))
-        .then_some(())?;
+        if !(time.is_finite() && measured.is_plausible()) {
+            return None;
+        }
         let horizon = self.arrival.map_or(f64::INFINITY, |arrival| arrival - time);
         let (state, wind) = self.wind.update(time, measured, horizon);
+        if self.can_wait(time, horizon, state) {
+            return Some(());
+        }
         let handover =
             self.schedule.handover(time, &self.plan.maneuvers, &mut self.draft.maneuvers);
         if self.arrival.is_none() {
@@ -181,6 +205,7 @@ impl Replanner {
         (useful && self.draft.is_safe()).then_some(())?;
         core::mem::swap(&mut self.plan, &mut self.draft);
         self.schedule.restart(handover);
+        self.planned = time;
         self.arrival = Some(handover + self.plan.duration());
         self.guidance = if self.plan.is_reached() { Guidance::OnTarget } else { Guidance::Nearest };
         Some(())
