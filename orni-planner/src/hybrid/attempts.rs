@@ -64,10 +64,10 @@ impl Attempts<'_, '_> {
 
     /// Refines the unverified maneuvers that are in `best`, and returns whether they are then safe and
     /// near enough to the goal that a fresh plan is not worth its cost.
-    pub(super) fn correct(&mut self) -> bool {
+    pub(super) fn correct(&mut self, improve: bool) -> bool {
         let Workspace { polisher, rough, .. } = self.space;
         rough.copy_from(self.best);
-        let effort = Effort { shaping: self.shaping, descents: 1, ..Effort::TOUCH };
+        let effort = Effort { shaping: self.shaping, descents: improve.into(), ..Effort::TOUCH };
         polisher.polish(self.context, self.problem, effort, self.meter, self.best);
         if !self.is_done() && !self.best.maneuvers.is_empty() {
             self.polish_rough(Effort::BRISK);

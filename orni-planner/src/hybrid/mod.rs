@@ -73,9 +73,15 @@ pub struct HybridPlanner {
     space: Workspace,
 }
 
-/// See [`ReplanSettings::margin`](crate::ReplanSettings::margin).
+/// What one replan may do.
 #[derive(Clone, Copy)]
-pub(crate) struct Margin(pub f64);
+pub(crate) struct Revision {
+    /// See [`ReplanSettings::margin`](crate::ReplanSettings::margin).
+    pub margin: f64,
+    /// Whether to take a step towards a better plan, besides correcting this one.
+    pub improve: bool,
+    pub may_start_afresh: bool,
+}
 
 /// Scratch memory. Nothing in it carries over from one call to the next.
 struct Workspace {
@@ -163,15 +169,14 @@ impl HybridPlanner {
     pub(crate) fn replan(
         &mut self,
         problem: &Problem,
-        margin: Margin,
-        may_start_afresh: bool,
+        Revision { margin, improve, may_start_afresh }: Revision,
         budget: Budget<'_>,
         plan: &mut Plan,
     ) -> Result<bool, ProblemError> {
         problem.validate(self.model.vehicle())?;
         let meter = &mut Meter::new(budget);
         let mut attempts = self.attempts(problem, margin, meter, plan);
-        let afresh = !attempts.correct() && may_start_afresh;
+        let afresh = !attempts.correct(improve) && may_start_afresh;
         if afresh {
             attempts.run();
         }
@@ -187,7 +192,7 @@ impl HybridPlanner {
     fn attempts<'a, 'b>(
         &'a mut self,
         problem: &'a Problem,
-        Margin(margin): Margin,
+        margin: f64,
         meter: &'a mut Meter<'b>,
         best: &'a mut Plan,
     ) -> Attempts<'a, 'b> {
@@ -222,7 +227,7 @@ impl Planner for HybridPlanner {
         plan.maneuvers.reserve(self.settings.max_maneuvers.min(USUAL_MANEUVERS));
         plan.route = Route::Given;
         verify(&self.model, problem, plan);
-        self.attempts(problem, Margin(0.0), meter, plan).run();
+        self.attempts(problem, 0.0, meter, plan).run();
         blame_budget(plan, meter);
         Ok(())
     }

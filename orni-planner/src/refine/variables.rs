@@ -138,10 +138,14 @@ impl Variables {
         gradient.fill(0.0);
         for (index, &Maneuver { tail, frequency, duration }) in maneuvers.iter().enumerate() {
             let off_centre = (tail - scales.tail_at(0.5)) / width;
-            let reserve = self.shaping.reserve * off_centre / scales.time;
-            let per_second = power.at(frequency) / self.price + reserve * off_centre;
+            // It counts for a long maneuver's first seconds only. Over a long flight the reserve that
+            // matters is height, which an even glide keeps best.
+            let fading = 1.0 / (1.0 + duration / (2.0 * scales.time));
+            let reserve = self.shaping.reserve * off_centre * fading / scales.time;
+            let energy_rate = power.at(frequency) / self.price;
+            let per_second = energy_rate + reserve * off_centre * fading;
             let per_hertz = 3.0 * power.flapping * frequency * frequency * duration / self.price;
-            cost += per_second * duration;
+            cost += (energy_rate + reserve * off_centre) * duration;
             self.add_slopes(
                 gradient,
                 index,

@@ -11,10 +11,12 @@ pub use command::{Command, Guidance, Measurement};
 use schedule::Schedule;
 use wind::WindEstimate;
 
-use crate::hybrid::Margin;
+use crate::hybrid::Revision;
 use crate::problem::within;
 use crate::{Budget, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError, Site};
 
+/// Corrections use up the margin, and one replan in each such period wins some back (s).
+const IMPROVEMENT_PERIOD: f64 = 0.3;
 /// With more flight than this left, not every update replans (s).
 const FAR_HORIZON: f64 = 20.0;
 
@@ -186,6 +188,8 @@ impl Replanner {
             return Some(());
         }
 
+        self.schedule.subdivide(&mut self.draft.maneuvers);
+
         let mut flight = Flight::new(self.planner.model(), state).with_wind(wind);
         if let Some(held) = self.schedule.held {
             let left = held.maneuver.lasting(handover - time);
@@ -194,10 +198,14 @@ impl Replanner {
         let start = flight.state();
         let site = self.site.clone().with_wind(wind).allowing([start.x, start.z]);
         let problem = Problem::new(start, self.goal).with_site(site);
-        let (margin, may_start_afresh) =
-            (Margin(self.settings.margin), self.arrival.is_none() || time >= self.next_fresh_plan);
+        let period = |time: f64| libm::floor(time / IMPROVEMENT_PERIOD);
+        let revision = Revision {
+            margin: self.settings.margin,
+            improve: period(time) != period(self.planned),
+            may_start_afresh: self.arrival.is_none() || time >= self.next_fresh_plan,
+        };
         self.draft.route = self.plan.route;
-        if self.planner.replan(&problem, margin, may_start_afresh, budget, &mut self.draft).ok()? {
+        if self.planner.replan(&problem, revision, budget, &mut self.draft).ok()? {
             // If that did not help, it will not help a moment later.
             self.next_fresh_plan = time + if self.draft.is_reached() { 0.0 } else { 1.0 };
         }

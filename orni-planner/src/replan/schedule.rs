@@ -62,6 +62,19 @@ impl Schedule {
         soonest
     }
 
+    /// Halves the longest glide of a `plan` that is down to a few long ones, to keep ways to correct it.
+    pub(super) fn subdivide(&self, plan: &mut Vec<Maneuver>) {
+        let glides = plan.iter().enumerate().filter(|(_, maneuver)| !maneuver.is_flapping());
+        let longest = glides.max_by(|a, b| a.1.duration.total_cmp(&b.1.duration));
+        if let Some((index, &glide)) = longest
+            && plan.len() < 8
+            && glide.duration > 10.0 * self.min_duration
+        {
+            plan[index].duration *= 0.5;
+            plan.insert(index, plan[index]);
+        }
+    }
+
     /// Starts a new plan at `time`, which [`handover`](Self::handover) gave.
     pub(super) fn restart(&mut self, time: f64) {
         self.next = 0;
