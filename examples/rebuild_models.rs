@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
 use orni_dynamics::Vehicle;
-use orni_planner::{Architecture, Generator, OspaSettings, ProposerTraining, Training, evaluate};
+use orni_planner::{
+    Architecture, Generator, ManeuverSet, OspaSettings, ProposerTraining, Training, evaluate,
+};
 use rayon::prelude::*;
 
 type Outcome = Result<(), Box<dyn Error + Send + Sync>>;
@@ -67,7 +69,7 @@ fn rebuild_thesis_networks(folder: &Path) -> Outcome {
     eprintln!("Generating {FLIGHTS} flights");
     let bar = ProgressBar::new(FLIGHTS as u64);
     let mut search = OspaSettings::default();
-    search.bands = 64;
+    (search.bands, search.maneuvers) = (64, Some(ManeuverSet::reduced()));
     let generator = Generator::new(Vehicle::default()).search(search);
     let flights = generator.clone().seed(1).generate(FLIGHTS, |done| {
         bar.set_position(done as u64);

@@ -64,10 +64,7 @@ fn run(&Arguments { ref file, json, seed }: &Arguments) -> Result<(), Box<dyn Er
     let vehicle = Vehicle::default();
     let dataset = match file {
         Some(file) => OspaImport::read(file, &FlightModel::new(vehicle)?)?.dataset,
-        None => Generator::new(vehicle)
-            .distances(30.0, 100.0)
-            .seed(seed)
-            .generate(240, |_| Continue(()))?,
+        None => generate(vehicle, seed)?,
     };
     let folds: Vec<Split> = Split::k_fold(dataset.len(), FOLDS, seed)?.collect();
     let bar = ProgressBar::new((Architecture::ALL.len() * FOLDS) as u64);
@@ -88,6 +85,16 @@ fn run(&Arguments { ref file, json, seed }: &Arguments) -> Result<(), Box<dyn Er
     }
     writeln!(out, "{} flights, {FOLDS} folds; held-out means ± 95% confidence\n", dataset.len())?;
     Ok(print_table(&mut out, &rows)?)
+}
+
+/// 240 flights like the thesis's: mid-range glides from a level start.
+fn generate(vehicle: Vehicle, seed: u64) -> Result<Dataset, LearningError> {
+    let generator = Generator::new(vehicle).distances(30.0, 100.0).seed(seed);
+    let all = generator.generate(700, |_| Continue(()))?;
+    let alike = all.iter().enumerate().filter(|(_, flight)| {
+        flight.start().pitch == 0.0 && !flight.maneuvers().iter().any(|m| m.is_flapping())
+    });
+    Ok(all.select(&alike.map(|(index, _)| index).take(240).collect::<Vec<_>>())?)
 }
 
 /// Trains on one side of a fold and evaluates on the other. Also returns the network's size.

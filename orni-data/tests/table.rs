@@ -48,9 +48,9 @@ fn doubtful_forms_name_the_line_and_cause() {
         ("x\0,\0", "t.csv: this is not UTF-8"),
         ("title\nx,goal_z (ft)\n1,2\n", "t.csv, line 2: the header lacks goal_z"),
         ("x,goal_z,X\n1,2,3\n", "t.csv, line 1: the header has the column x twice"),
-        ("x,goal_z\n1,5,2\n", "t.csv, line 2: the row has 3 cells, but the header has 2"),
+        ("x,goal_z\n1,5,2\n", "t.csv, line 2: the header has 2 cells, but the row has 3"),
         ("x,goal_z,note\n1,2,\n1,5,2,\n", "t.csv, line 3: the row has 4 cells, unlike"),
-        ("x,goal_z,note\n1,2\n", "t.csv, line 2: the row has 2 cells"),
+        ("x,goal_z,note\n1,2\n", "t.csv, line 2: the header has 3 cells, but the row has 2"),
         ("x,goal_z\n\"1,234\",2\n", "t.csv, line 2: x is \"1,234\", but must be written without"),
         (
             "x;goal_z\n1.234;2,5\n",

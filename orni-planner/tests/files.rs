@@ -49,7 +49,7 @@ fn a_scenario_reads_the_same_however_it_is_saved() {
     let start = State { pitch: 0.1, ..State::level(6.0).at(0.0, 20.0) };
     let expected = Problem::new(start, Goal::at(45.0, 12.0).with_pitch(0.35, 0.7))
         .with_site(site.with_wind([-1.5, 0.0]));
-    let windows = format!("\u{feff}{}", SCENARIO.replace('\n', " \r\n\r\n"));
+    let windows = format!("\u{feff}{}", SCENARIO.replace('\n', "\u{a0}\r\n\r\n"));
     let latin = [b"# 30\xb0 of pitch\n", SCENARIO.as_bytes()].concat();
     for bytes in [SCENARIO.as_bytes(), windows.as_bytes(), &latin] {
         assert_eq!(scenario(bytes), Ok(expected.clone()));

@@ -147,6 +147,9 @@ fn read_rows(mut table: Table) -> Result<(Vec<Row>, Aims), FileError> {
         grow(&mut rows, 1).map_err(|cause| table.error(cause))?;
         rows.push(Row { flight, position, line, state, action: read_action(&table, 4)? });
     }
+    if rows.is_empty() {
+        return Err(table.error("there are no flights below the header".to_owned()));
+    }
     Ok((rows, aims))
 }
 

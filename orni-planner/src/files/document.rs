@@ -17,8 +17,8 @@ pub(super) struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub(super) fn read(path: &'a Path, limit: u64) -> Result<Self, FileError> {
-        // Only comments hold text, so a wrong character in one does no harm.
-        let text = String::from_utf8_lossy(&read_limited(path, limit)?).into_owned();
+        // Only comments hold text, so neither a wrong character nor a changed space does harm.
+        let text = String::from_utf8_lossy(&read_limited(path, limit)?).replace('\u{a0}', " ");
         if text.contains('\0') {
             return Err(FileError::new(
                 path,

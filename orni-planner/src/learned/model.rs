@@ -64,7 +64,7 @@ struct StoredModel {
 
 impl LearnedModel {
     /// The model that ships in the library: for the default vehicle, and goals 15 to 110 m ahead
-    /// that a glide can about reach. Sequence to sequence shares the decoder's weights.
+    /// and up to 55 m below. Sequence to sequence shares the decoder's weights.
     pub fn embedded(architecture: Architecture) -> Self {
         let bytes: &[u8] = match architecture {
             Architecture::Action => include_bytes!("../../models/action.orni"),

@@ -150,7 +150,7 @@ impl Table {
         if found < expected || overflows {
             let commas = overflows && self.cells.separator == b',';
             let hint = if commas { "; a comma inside a number or text needs quotes" } else { "" };
-            Err(format!("the row has {found} cells, but the header has {expected}{hint}").into())
+            Err(format!("the header has {expected} cells, but the row has {found}{hint}").into())
         } else if *self.surplus.get_or_insert(surplus) != surplus {
             Err(format!("the row has {found} cells, unlike the first row of data").into())
         } else {

@@ -23,11 +23,14 @@ const ATTEMPTS: usize = 200;
 /// flattest glide. For the default vehicle they are about 15 to 110 m, and 1 m.
 const DISTANCES: [f64; 2] = [3.07, 22.5];
 const TOLERANCE: f64 = 0.204;
+/// The share of goals that are above the flattest glide. Without them, a network that meets such a
+/// goal flaps as hard as it can.
+const FLAPPING_SHARE: f64 = 0.12;
 
 /// Draws random problems for a vehicle, and keeps the flights with which OSPA reaches them.
 ///
 /// Half of the flights start level and a little slow, as after a launch, and half at any speed and
-/// pitch. Goals run from a 45° dive to the flattest glide, near which some flap. Each flight depends only
+/// pitch. Most goals lie between a 45° dive and the flattest glide, and the rest up to level flight. Each flight depends only
 /// on the seed and its number, and not on how many threads work on them.
 ///
 /// ```
@@ -169,8 +172,11 @@ impl Survey {
         let glide = scales.speed_height(start.airspeed())
             - scales.speed_height(scales.speed)
             - scales.sink * x;
-        let lowest = -x.min(0.5 * furthest);
-        let z = between(lowest.min(glide), glide);
+        let z = if between(0.0, 1.0) < FLAPPING_SHARE {
+            glide + scales.sink * x * between(0.0, 1.0).powi(2)
+        } else {
+            between(glide.min(-x.min(0.5 * furthest)), glide)
+        };
         Problem::new(start, Goal::at(x, z).with_tolerance(self.tolerance))
     }
 }
