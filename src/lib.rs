@@ -52,6 +52,6 @@ pub use orni_nn as nn;
 pub use orni_planner as planner;
 #[doc(inline)]
 pub use orni_planner::{
-    Budget, Goal, HybridPlanner, HybridSettings, OspaPlanner, Plan, Planner, Problem, ProblemError,
-    Refiner, Route, SetupError, Site, Status,
+    Budget, Goal, Guidance, HybridPlanner, HybridSettings, OspaPlanner, Plan, Planner, Problem,
+    ProblemError, Refiner, Replanner, Route, SetupError, Site, Status,
 };

@@ -4,13 +4,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use orni::metrics::Summary;
-use orni::planner::{Architecture, Evaluation, LearnedModel, evaluate};
+use orni::data::Dataset;
+use orni::metrics::{Summary, cost};
+use orni::planner::{Evaluation, LearnedModel, Proposer, evaluate};
+use orni::solver::{Model, Solver, Tally};
+use orni::{Goal, Problem};
 
-use crate::failure::{Exit, Result, note};
+use crate::failure::{Exit, Failure, Result, note};
 use crate::options::{self, Threads, VehicleOption};
 use crate::output::{Out, counted, json_line, table};
-use crate::{data, progress};
+use crate::{data, plan, progress};
 
 /// Measure a model's cost, time, precision and trajectory error
 #[derive(Args)]
@@ -19,7 +22,7 @@ Examples:
   orni evaluate decoder
   orni evaluate decoder.orni --data held-out.orni --json")]
 pub struct Arguments {
-    /// A model file, or a built-in model: action, seq2seq, decoder or integrator
+    /// A model file, or a built-in model: proposer, action, seq2seq, decoder or integrator
     model: PathBuf,
     /// A data set that the model was not trained on
     #[arg(long, value_name = "FILE")]
@@ -39,28 +42,63 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, threads: Threads, out: &mut Out) -> Result<Exit> {
-        let built_in = self.model.to_str().and_then(|name| name.parse::<Architecture>().ok());
-        let model = match built_in.filter(|_| !self.model.is_file()) {
-            Some(architecture) => LearnedModel::embedded(architecture),
-            None => LearnedModel::load(&self.model)?,
-        };
+        let model = self.model()?;
         threads.start_pool()?;
         let (file, vehicle) = (self.data.as_ref(), *model.vehicle());
         let dataset =
             data::load_or_generate(file, &self.vehicle, vehicle, self.flights, self.seed)?;
-        if *dataset.vehicle() != vehicle {
-            note("the model learned from another vehicle than these flights'");
-        }
-        let evaluation =
-            evaluate(&model, &dataset, progress::counter("evaluating", dataset.len()))?;
-        if self.json {
-            json_line(out, &evaluation)?;
-        } else {
-            writeln!(out, "{} on {}\n", model.architecture(), counted(dataset.len(), "flight"))?;
-            print(out, &evaluation)?;
+        let heading = format!("{} on {}\n", model.name(), counted(dataset.len(), "flight"));
+        match model {
+            Model::Proposer(proposer) => {
+                let planner = plan::hybrid(*dataset.vehicle(), Some(proposer))?;
+                let tally = plan_again(&planner.into(), &dataset, threads)?;
+                if self.json {
+                    json_line(out, &tally)?;
+                } else {
+                    writeln!(out, "{heading}")?;
+                    plan::print_tally(out, &tally)?;
+                }
+            }
+            Model::Learned(model) => {
+                if *dataset.vehicle() != vehicle {
+                    note("the model learned from another vehicle than these flights'");
+                }
+                let progress = progress::counter("evaluating", dataset.len());
+                let evaluation = evaluate(&model, &dataset, progress)?;
+                if self.json {
+                    json_line(out, &evaluation)?;
+                } else {
+                    writeln!(out, "{heading}")?;
+                    print(out, &evaluation)?;
+                }
+            }
         }
         Ok(Exit::Success)
     }
+
+    fn model(&self) -> Result<Model> {
+        let name = self.model.to_str().filter(|_| !self.model.is_file()).unwrap_or_default();
+        Ok(match name.parse() {
+            Ok(architecture) => Model::Learned(LearnedModel::embedded(architecture)),
+            Err(_) if name == "proposer" => Model::Proposer(Proposer::embedded()?),
+            Err(_) => Model::load(&self.model)?,
+        })
+    }
+}
+
+/// Plans from each flight's start to its goal, with the flight's own energy as the reference.
+fn plan_again(solver: &Solver, dataset: &Dataset, threads: Threads) -> Result<Tally> {
+    let problems = dataset.iter().map(|flight| {
+        let problem = Problem::new(flight.start(), Goal::at(flight.goal().x, flight.goal().z));
+        Ok((problem, cost(dataset.vehicle(), flight.maneuvers())))
+    });
+    let (bar, mut tally) = (progress::bar("evaluating", dataset.len()), Tally::default());
+    solver.solve_all(threads.count(), problems, |solution, energy| {
+        tally.add(&solution, Some(energy));
+        bar.inc(1);
+        Ok::<_, Failure>(())
+    })?;
+    Ok(tally)
 }
 
 fn print(out: &mut Out, evaluation: &Evaluation) -> io::Result<()> {

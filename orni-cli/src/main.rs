@@ -8,6 +8,7 @@ mod output;
 mod plan;
 mod plot;
 mod progress;
+mod simulate;
 mod train;
 
 use std::io::Write;
@@ -45,6 +46,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Plan(plan::Arguments),
+    Simulate(simulate::Arguments),
     Generate(data::Generate),
     Import(data::Import),
     Train(train::Arguments),
@@ -74,6 +76,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<Exit> {
     let mut out = output::stdout();
     let exit = match command {
         Command::Plan(arguments) => arguments.run(threads, &mut out),
+        Command::Simulate(arguments) => arguments.run(threads, &mut out),
         Command::Generate(arguments) => arguments.run(threads, &mut out),
         Command::Import(arguments) => arguments.run(&mut out),
         Command::Train(arguments) => arguments.run(threads, &mut out),

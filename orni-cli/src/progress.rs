@@ -9,10 +9,26 @@ use crate::failure::{Exit, Result};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// A bar that clears itself when it is dropped.
+/// The steps in a bar for a [`share`].
+const STEPS: usize = 1000;
+
+/// A bar that counts up to `total`, and clears itself when it is dropped.
 pub fn bar(doing: &'static str, total: usize) -> ProgressBar {
-    let template = "{prefix} [{bar:30}] {human_pos}/{human_len}, {eta} left  {wide_msg}";
-    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    styled(doing, total, "{human_pos}/{human_len}")
+}
+
+/// A bar for work that has nothing to count; see [`set_share`].
+pub fn share(doing: &'static str) -> ProgressBar {
+    styled(doing, STEPS, "{percent}%")
+}
+
+pub fn set_share(bar: &ProgressBar, done: f64) {
+    bar.set_position((done * STEPS as f64) as u64);
+}
+
+fn styled(doing: &'static str, total: usize, count: &str) -> ProgressBar {
+    let template = ["{prefix} [{bar:30}] ", count, ", {eta} left  {wide_msg}"].concat();
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
     ProgressBar::new(total as u64)
         .with_style(style.progress_chars("=> "))
         .with_prefix(doing)
@@ -43,4 +59,9 @@ pub fn interrupted() -> bool {
 
 pub fn until_interrupted() -> ControlFlow<()> {
     if interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+}
+
+/// The exit status of work that was saved, whether or not it was cut short.
+pub fn exit() -> Exit {
+    if interrupted() { Exit::Interrupted } else { Exit::Success }
 }

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use orni::Vehicle;
 use orni::nn::{Epoch, Stop};
-use orni::planner::{Architecture, Training};
+use orni::planner::{Architecture, ProposerTraining, Training};
 
-use crate::failure::{Exit, Result};
+use crate::failure::{Exit, Failure, Result, note};
 use crate::options::{self, Threads, VehicleOption};
 use crate::output::{Out, check_outputs, counted, write_text};
 use crate::{data, plot, progress};
@@ -19,6 +19,7 @@ const DEFAULT_FLIGHTS: usize = 10_000;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  orni train proposer --vehicle mine.toml --output mine.orni
   orni train decoder --data flights.orni --output decoder.orni --plot loss.svg
 
 Ctrl-C saves the best model so far, and exits with status 130.")]
@@ -31,7 +32,7 @@ pub struct Arguments {
     /// A data set from `orni generate` or `orni import`
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
-    /// How many flights to generate, without --data [default: 10000]
+    /// How many flights to generate, without --data [default: 10000; for a proposer, 40000]
     #[arg(short = 'n', long, value_name = "N", conflicts_with = "data", value_parser = options::count)]
     flights: Option<usize>,
     #[command(flatten)]
@@ -39,7 +40,7 @@ pub struct Arguments {
     /// The width of the LSTM layer; the thesis's is 11 [default: 48]
     #[arg(long, value_name = "N", value_parser = options::count)]
     units: Option<usize>,
-    /// The most passes over the flights [default: 100]
+    /// The most passes over the flights [default: 100; for a proposer, 120]
     #[arg(long, value_name = "N", value_parser = options::count)]
     epochs: Option<usize>,
     /// The flights in each update [default: 32]
@@ -61,6 +62,8 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Network {
+    /// The default planner's; it solves problems of its own to learn from
+    Proposer,
     /// Picks each maneuver from a set
     Action,
     /// Predicts the next state from measured ones
@@ -79,11 +82,52 @@ impl Arguments {
         )?;
         threads.start_pool()?;
         match self.network {
+            Network::Proposer => self.proposer(out),
             Network::Action => self.imitate(Architecture::Action, out),
             Network::Seq2seq => self.imitate(Architecture::Seq2seq, out),
             Network::Decoder => self.imitate(Architecture::Decoder, out),
             Network::Integrator => self.imitate(Architecture::Integrator, out),
         }
+    }
+
+    fn proposer(&self, out: &mut Out) -> Result<Exit> {
+        let fixed = [
+            ("--data", self.data.is_some()),
+            ("--units", self.units.is_some()),
+            ("--batch-size", self.batch_size.is_some()),
+            ("--learning-rate", self.learning_rate.is_some()),
+            ("--patience", self.patience.is_some()),
+        ];
+        if let Some((option, _)) = fixed.iter().find(|(_, given)| *given) {
+            return Err(Failure::new(format_args!("{option} does not apply to a proposer")));
+        }
+        let mut training = ProposerTraining::new(self.vehicle.load()?).seed(self.seed);
+        training = set(training, self.flights, ProposerTraining::problems);
+        training = set(training, self.epochs, ProposerTraining::epochs);
+
+        progress::catch_interrupt()?;
+        let (bar, mut epochs) = (progress::share("training"), Vec::new());
+        let trained = training.fit(|report| {
+            progress::set_share(&bar, report.done);
+            bar.set_message(report.epoch.map_or("solving problems".into(), loss));
+            epochs.extend(report.epoch);
+            progress::until_interrupted()
+        });
+        drop(bar);
+        if progress::interrupted() && epochs.is_empty() {
+            note("interrupted before the first epoch, so there is no model to save");
+            return Ok(Exit::Interrupted);
+        }
+        trained?.save(&self.output)?;
+        // Each round has other flights, so its losses do not compete with another's.
+        self.draw(&epochs, None)?;
+
+        let (path, epochs) = (self.output.display(), counted(epochs.len(), "epoch"));
+        let ending = if progress::interrupted() { ", until interrupted" } else { "" };
+        writeln!(out, "wrote     {path}")?;
+        writeln!(out, "trained   a proposer for {epochs}{ending}")?;
+        writeln!(out, "use it    orni plan --model {path} ...")?;
+        Ok(progress::exit())
     }
 
     fn imitate(&self, architecture: Architecture, out: &mut Out) -> Result<Exit> {
@@ -102,12 +146,12 @@ impl Arguments {
         let bar = progress::bar("training", epochs);
         let (model, history) = training.fit(&dataset, |epoch| {
             bar.set_position(epoch.number as u64);
-            bar.set_message(format!("loss {:.3e}", epoch.loss()));
+            bar.set_message(loss(*epoch));
             progress::until_interrupted()
         })?;
         drop(bar);
         model.save(&self.output)?;
-        self.draw(&history.epochs, history.best)?;
+        self.draw(&history.epochs, Some(history.best))?;
 
         let (parameters, best) = (model.network().parameter_count(), history.best);
         let (flights, epochs) =
@@ -121,12 +165,16 @@ impl Arguments {
         writeln!(out, "model     {architecture}, with {parameters} parameters")?;
         writeln!(out, "trained   on {flights} for {epochs}{ending}")?;
         writeln!(out, "kept      epoch {}, with a loss of {:.3e}", best.number, best.loss())?;
-        Ok(if progress::interrupted() { Exit::Interrupted } else { Exit::Success })
+        Ok(progress::exit())
     }
 
-    fn draw(&self, epochs: &[Epoch], best: Epoch) -> Result<()> {
-        self.plot.as_ref().map_or(Ok(()), |path| write_text(path, &plot::losses(epochs, best)?))
+    fn draw(&self, epochs: &[Epoch], kept: Option<Epoch>) -> Result<()> {
+        self.plot.as_ref().map_or(Ok(()), |path| write_text(path, &plot::losses(epochs, kept)?))
     }
+}
+
+fn loss(epoch: Epoch) -> String {
+    format!("loss {:.3e}", epoch.loss())
 }
 
 /// Applies a builder's `setter` if the option was given.

@@ -20,14 +20,20 @@
 //! ```
 
 mod in_order;
+#[cfg(feature = "files")]
+mod model;
 mod solution;
+mod tally;
 
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+#[cfg(feature = "files")]
+pub use model::Model;
 use orni_metrics::timed;
 use orni_planner::{ActionPlanner, Predictor};
 pub use solution::{Answer, Solution};
+pub use tally::Tally;
 
 use crate::{
     Budget, Goal, HybridPlanner, OspaPlanner, Plan, Planner, Problem, ProblemError, Refiner, State,

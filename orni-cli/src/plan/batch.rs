@@ -8,9 +8,9 @@ use indicatif::ProgressBar;
 use orni::Vehicle;
 use orni::data::FileError;
 use orni::planner::ProblemTable;
-use orni::solver::Solver;
+use orni::solver::{Solver, Tally};
 
-use super::report::{self, Tally};
+use super::report;
 use crate::failure::{Exit, Failure, Result};
 use crate::options::Threads;
 use crate::output::{Out, json_line};
@@ -60,9 +60,9 @@ impl Batch<'_> {
         }
         if !self.json {
             writeln!(out)?;
-            tally.print(out)?;
+            report::tally(out, &tally)?;
         }
-        Ok(Exit::reached(tally.successes == tally.problems))
+        Ok(Exit::reached(tally.reached + tally.predicted == tally.problems))
     }
 
     fn is_standard_input(&self) -> bool {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use orni::planner::{ActionPlanner, Architecture, LearnedModel, OspaSettings, Predictor};
-use orni::solver::Solver;
+use orni::planner::{ActionPlanner, Architecture, LearnedModel, OspaSettings, Predictor, Proposer};
+use orni::solver::{Model, Solver};
 use orni::{HybridPlanner, OspaPlanner, Refiner, Vehicle};
 
 use crate::failure::{Failure, Result, note};
@@ -53,16 +53,22 @@ fn milliseconds(text: &str) -> Result<Duration, String> {
 impl Choice {
     /// The solver, and the vehicle that it plans for.
     pub fn solver(&self, vehicle: &VehicleOption) -> Result<(Solver, Vehicle)> {
-        let model = self.model.as_ref().map(LearnedModel::load).transpose()?;
+        let model = self.model.as_ref().map(Model::load).transpose()?;
         let name = self.name(model.as_ref())?;
         let vehicle =
             vehicle.load_or(model.as_ref().map_or_else(Vehicle::default, |m| *m.vehicle()))?;
         if self.bands.is_some() && name != Name::Ospa {
             return Err(Failure::new("--bands is a setting of --planner ospa"));
         }
-        let learned = |architecture| model.unwrap_or_else(|| LearnedModel::embedded(architecture));
+        let (proposer, learned) = match model {
+            Some(Model::Proposer(proposer)) => (Some(proposer), None),
+            Some(Model::Learned(learned)) => (None, Some(learned)),
+            None => (None, None),
+        };
+        let learned =
+            |architecture| learned.unwrap_or_else(|| LearnedModel::embedded(architecture));
         let mut solver = match name {
-            Name::Hybrid => HybridPlanner::new(vehicle)?.into(),
+            Name::Hybrid => hybrid(vehicle, proposer)?.into(),
             Name::Ospa => {
                 let mut settings = OspaSettings::default();
                 settings.bands = self.bands.unwrap_or(settings.bands);
@@ -87,17 +93,20 @@ impl Choice {
         !self.refine && matches!(self.planner, Some(Name::Ospa | Name::Action))
     }
 
-    fn name(&self, model: Option<&LearnedModel>) -> Result<Name> {
+    fn name(&self, model: Option<&Model>) -> Result<Name> {
         let Some((model, path)) = model.zip(self.model.as_ref()) else {
             return Ok(self.planner.unwrap_or(Name::Hybrid));
         };
-        let name = match model.architecture() {
-            Architecture::Action => Name::Action,
-            Architecture::Integrator => Name::Integrator,
-            _ => Name::Decoder,
+        let name = match model {
+            Model::Proposer(_) => Name::Hybrid,
+            Model::Learned(learned) => match learned.architecture() {
+                Architecture::Action => Name::Action,
+                Architecture::Integrator => Name::Integrator,
+                _ => Name::Decoder,
+            },
         };
         if self.planner.is_some_and(|asked| asked != name) {
-            let (path, kind) = (path.display(), model.architecture());
+            let (path, kind) = (path.display(), model.name());
             return Err(Failure::new(format_args!(
                 "{path}: this {kind} model is for another planner; leave out --planner"
             )));
@@ -123,4 +132,17 @@ impl Choice {
             _ => Predictor::new(model)?.into(),
         })
     }
+}
+
+/// The default planner, with a word to the user if their proposer is of no use to it.
+pub fn hybrid(vehicle: Vehicle, proposer: Option<Proposer>) -> Result<HybridPlanner> {
+    let planner = HybridPlanner::new(vehicle)?;
+    Ok(match proposer {
+        Some(proposer) if *proposer.vehicle() == vehicle => planner.with_proposer(proposer),
+        Some(_) => {
+            note("the proposer learned from another vehicle, and is not used");
+            planner
+        }
+        None => planner,
+    })
 }

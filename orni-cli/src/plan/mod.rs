@@ -12,7 +12,10 @@ use orni::planner::{load_scenario, write_setpoints};
 use orni::solver::{Answer, Solution};
 use orni::{FlightModel, Goal, OspaPlanner, Planner, Problem, State, Vehicle};
 
-use crate::failure::{Exit, Failure, Result};
+pub use choice::hybrid;
+pub use report::tally as print_tally;
+
+use crate::failure::{Exit, Failure, Result, note};
 use crate::options::{self, Threads, VehicleOption};
 use crate::output::{Out, check_outputs, json_line, write_text};
 use crate::plot;
@@ -65,7 +68,7 @@ pub struct Arguments {
 }
 
 /// Checked here, so that a table's first row is not blamed for it.
-fn tolerance(text: &str) -> Result<f64, String> {
+pub fn tolerance(text: &str) -> Result<f64, String> {
     let goal = Goal::at(1.0, 0.0).with_tolerance(options::number(text)?);
     let checked = Problem::new(State::level(LAUNCH_SPEED), goal).validate(&Vehicle::default());
     checked.map(|()| goal.tolerance).map_err(|error| error.to_string())
@@ -128,9 +131,7 @@ impl Arguments {
                 write_atomically(path, |file| write_setpoints(file, setpoints))?;
             } else {
                 let path = path.display();
-                crate::failure::note(format_args!(
-                    "{path} is not written: the goal is not reached"
-                ));
+                note(format_args!("{path} is not written: the goal is not reached"));
             }
         }
         if let Some(path) = &self.plot {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use orni::planner::Prediction;
-use orni::solver::{Answer, Solution};
+use orni::solver::{Answer, Solution, Tally};
 use orni::{Plan, Route, Vehicle};
 
 use crate::output::{Out, counted, table, time};
@@ -54,7 +54,7 @@ fn maneuvers(out: &mut Out, plan: &Plan, vehicle: &Vehicle) -> io::Result<()> {
             if flaps { "flap" } else { "glide" }.into(),
             format!("{began:.2}"),
             format!("{:.2}", maneuver.duration),
-            format!("{:.2}", maneuver.tail.to_degrees()),
+            hundredths(maneuver.tail.to_degrees()),
             if flaps { format!("{:.2}", maneuver.frequency) } else { "-".into() },
             format!("{:.1}", vehicle.energy(maneuver)),
         ])
@@ -69,10 +69,15 @@ fn states(out: &mut Out, prediction: &Prediction) -> io::Result<()> {
     let rows = prediction.states.iter().enumerate().map(|(step, state)| {
         let time = (step as f64 * prediction.time_step).min(prediction.duration);
         let (pitch, rate) = (state.pitch.to_degrees(), state.pitch_rate.to_degrees());
-        [time, state.x, state.z, state.u, state.w, pitch, rate].map(|value| format!("{value:.2}"))
+        [time, state.x, state.z, state.u, state.w, pitch, rate].map(hundredths)
     });
     table(out, header, rows)?;
     writeln!(out)
+}
+
+/// With no minus sign on what rounds to zero.
+fn hundredths(value: f64) -> String {
+    format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0)
 }
 
 /// One line of a table of solutions. The widths are fixed, since later rows are not known yet.
@@ -93,60 +98,22 @@ pub fn row(out: &mut Out, line: u64, solution: &Solution, first: bool) -> io::Re
     print([&line.to_string(), &status, &route, &energy, &miss, &took])
 }
 
-/// Running totals, in constant memory.
-#[derive(Default)]
-pub struct Tally {
-    pub problems: usize,
-    pub successes: usize,
-    predictions: usize,
-    by_network: usize,
-    miss: f64,
-    time: f64,
-    longest_time: f64,
-    /// Of the plans that reach their goal.
-    energy: f64,
-    /// The energy of those that have a reference, and of their references.
-    compared: [f64; 2],
-}
-
-impl Tally {
-    pub fn add(&mut self, solution: &Solution, reference_energy: Option<f64>) {
-        self.problems += 1;
-        self.successes += usize::from(solution.is_success());
-        self.predictions += usize::from(solution.plan().is_none());
-        self.miss += solution.miss();
-        self.time += solution.planning_time;
-        self.longest_time = self.longest_time.max(solution.planning_time);
-        if let Some(plan) = solution.plan().filter(|plan| plan.is_reached()) {
-            self.by_network += usize::from(plan.route == Route::Network);
-            self.energy += plan.energy;
-            if let Some(reference) = reference_energy {
-                self.compared = [self.compared[0] + plan.energy, self.compared[1] + reference];
-            }
-        }
+pub fn tally(out: &mut Out, tally: &Tally) -> io::Result<()> {
+    let Tally { reached, by_network, .. } = tally;
+    let problems = counted(tally.problems, "problem");
+    if tally.predicted > 0 {
+        writeln!(out, "predicted {problems}")?;
+    } else {
+        writeln!(out, "reached   {reached} of {problems}, {by_network} with no search")?;
     }
-
-    pub fn print(&self, out: &mut Out) -> io::Result<()> {
-        let Self { successes, by_network, compared: [ours, theirs], .. } = *self;
-        let (problems, count) = (counted(self.problems, "problem"), self.problems as f64);
-        if self.predictions > 0 {
-            writeln!(out, "predicted {problems}")?;
-        } else {
-            writeln!(out, "reached   {successes} of {problems}, {by_network} with no search")?;
+    writeln!(out, "miss      {:.3} m on average", tally.miss_mean)?;
+    if *reached > 0 {
+        write!(out, "energy    {:.1} J on average where reached", tally.energy_mean)?;
+        if let Some(ratio) = tally.energy_ratio {
+            write!(out, "; in all, {ratio:.3} of the reference")?;
         }
-        writeln!(out, "miss      {:.3} m on average", self.miss / count)?;
-        if self.energy > 0.0 {
-            write!(
-                out,
-                "energy    {:.1} J on average where reached",
-                self.energy / successes as f64
-            )?;
-            if theirs > 0.0 {
-                write!(out, "; in all, {:.3} of the reference", ours / theirs)?;
-            }
-            writeln!(out)?;
-        }
-        let (mean, longest) = (time(self.time / count), time(self.longest_time));
-        writeln!(out, "planned   in {mean} on average, and {longest} at most")
+        writeln!(out)?;
     }
+    let (mean, longest) = (time(tally.time_mean), time(tally.time_max));
+    writeln!(out, "planned   in {mean} on average, and {longest} at most")
 }

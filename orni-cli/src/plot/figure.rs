@@ -81,6 +81,12 @@ pub fn plain(value: &f64) -> String {
     ((value * 1e6).round() / 1e6 + 0.0).to_string()
 }
 
+/// A tick on a logarithmic axis: ten to its power, to two figures.
+pub fn power(exponent: &f64) -> String {
+    let text = format!("{:.1e}", 10_f64.powf(*exponent));
+    text.parse().ok().filter(|_| exponent.abs() < 4.5).map_or(text, |value| plain(&value))
+}
+
 /// One pair of axes.
 pub struct Panel<'a, 'b> {
     area: &'a Area<'b>,
@@ -92,12 +98,12 @@ pub struct Panel<'a, 'b> {
 }
 
 impl<'a, 'b> Panel<'a, 'b> {
-    /// Axes with their `names`; `tick` words the values of the upright one.
+    /// Axes with their `names`; `ticks` word their values.
     pub fn new(
         area: &'a Area<'b>,
         names: [&str; 2],
         [x, y]: [Range<f64>; 2],
-        tick: fn(&f64) -> String,
+        ticks: [fn(&f64) -> String; 2],
     ) -> Result<Self> {
         let (width, height) = plot_size(area);
         let pixel = ((x.end - x.start) / width, (y.end - y.start) / height);
@@ -115,8 +121,8 @@ impl<'a, 'b> Panel<'a, 'b> {
             .set_all_tick_mark_size(px(3.0))
             .x_labels((width / 70.0) as usize + 3)
             .y_labels((height / 40.0) as usize + 3)
-            .x_label_formatter(&plain)
-            .y_label_formatter(&tick)
+            .x_label_formatter(&ticks[0])
+            .y_label_formatter(&ticks[1])
             .label_style(font(11.0))
             .draw()?;
         let centred = font(12.0).pos(Pos::new(HPos::Center, VPos::Top));

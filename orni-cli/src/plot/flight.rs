@@ -52,8 +52,12 @@ pub fn flight(problem: &Problem, plan: &Plan, model: &FlightModel) -> Result<Str
         let cells = below.split_evenly((2, 3));
         paths(&above, problem, &traces, &[("gliding", BLUE), ("flapping", ORANGE)])?;
         readings([&cells[0], &cells[1], &cells[3], &cells[4]], &traces)?;
-        control(&cells[2], "tail (°)", plan, |maneuver| maneuver.tail.to_degrees())?;
-        control(&cells[5], "frequency (Hz)", plan, |maneuver| maneuver.frequency)
+        let limits = model.vehicle().limits;
+        let tails = [limits.min_tail, limits.max_tail].map(f64::to_degrees);
+        control(&cells[2], "tail (°)", tails, plan, |maneuver| maneuver.tail.to_degrees())?;
+        control(&cells[5], "frequency (Hz)", [0.0, limits.max_frequency], plan, |maneuver| {
+            maneuver.frequency
+        })
     })
 }
 
@@ -114,13 +118,20 @@ fn readings(cells: [&Area; 4], traces: &[Trace]) -> Result<()> {
     Ok(())
 }
 
-fn control(area: &Area, name: &str, plan: &Plan, read: fn(&Maneuver) -> f64) -> Result<()> {
+fn control(
+    area: &Area,
+    name: &str,
+    limits: [f64; 2],
+    plan: &Plan,
+    read: fn(&Maneuver) -> f64,
+) -> Result<()> {
     let (mut steps, mut time) = (Vec::new(), 0.0);
     for maneuver in &plan.maneuvers {
         steps.extend([(time, read(maneuver)), (time + maneuver.duration, read(maneuver))]);
         time += maneuver.duration;
     }
-    let mut panel = against_time(area, name, steps.iter().copied().chain([(0.0, 0.0)]))?;
+    let mut panel =
+        against_time(area, name, steps.iter().copied().chain(limits.map(|limit| (0.0, limit))))?;
     panel.line(&steps, stroke(INK, 1.4))
 }
 
@@ -131,5 +142,5 @@ fn against_time<'a, 'b>(
 ) -> Result<Panel<'a, 'b>> {
     let end = points.clone().map(|point| point.0).fold(0.1, f64::max);
     let values = span(points.map(|point| point.1), 0.5, 0.08);
-    Panel::new(area, ["time (s)", name], [0.0..end, values], plain)
+    Panel::new(area, ["time (s)", name], [0.0..end, values], [plain; 2])
 }

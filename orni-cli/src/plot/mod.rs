@@ -1,11 +1,13 @@
 //! SVG plots.
 
+mod fan;
 mod figure;
 mod flight;
 mod loss;
 mod scene;
 mod thin;
 
+pub use fan::fan;
 pub use flight::{flight, prediction};
 pub use loss::losses;
 

@@ -46,7 +46,7 @@ pub fn scene(
     }
 
     let (low, high) = ([x.start, z.start], [x.end, z.end]);
-    let mut panel = Panel::new(area, ["x (m)", &name], [x, z], plain)?;
+    let mut panel = Panel::new(area, ["x (m)", &name], [x, z], [plain; 2])?;
     draw_site(&mut panel, site, low, high)?;
     panel.key(&[("goal", GREEN)])?;
     paths(&mut panel)?;

@@ -1,0 +1,25 @@
+# The model, networks and planners with NEON, under QEMU. The compiler is the oldest that the
+# packages claim to support, so this checks that claim too.
+. .ci/common.sh
+
+triple=aarch64-unknown-linux-gnu
+oldest=$(sed -n 's/^rust-version = "\(.*\)"/\1.0/p' Cargo.toml)
+need_debian gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+provide conda_forge "rust=$oldest" "rust-std-$triple=$oldest"
+
+emulator=(qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu)
+export PATH=$PATH:$prefix/bin RUSTC=$prefix/bin/rustc CARGO_TARGET_DIR=$target/oldest ORNI_SIMD=neon
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=${emulator[*]}
+
+cargo check -q --locked --workspace
+echo "rust $oldest: passed"
+
+cargo test -q --locked --target $triple --tests -p orni-math -p orni-dynamics -p orni-nn -p orni-planner
+cargo build -q --locked --target $triple -p orni-cli
+orni=("${emulator[@]}" "$CARGO_TARGET_DIR/$triple/debug/orni")
+"${orni[@]}" plan --to 60,-20 >/dev/null
+if [ -d "$shared" ]; then
+    referee_default_planner
+fi
+echo "aarch64: passed"

@@ -1,0 +1,69 @@
+# What the steps share. Each is run from the root of the checkout.
+set -euo pipefail
+
+cache=${ORNI_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/orni-ci}
+target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+shared=../shared
+export CARGO_INCREMENTAL=0
+mkdir -p "$cache" "$target"
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# Installs the Debian packages that are missing.
+need_debian() {
+    local missing=() root=()
+    for package; do
+        [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+    done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    [ "$(id -u)" = 0 ] || root=(sudo)
+    "${root[@]}" apt-get update -qq
+    "${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+}
+
+# Sets `prefix` to a folder in the cache that `INSTALLER FOLDER PACKAGE...` has filled, once.
+provide() {
+    prefix=$cache/$1-$(echo "$*" | cksum | cut -d ' ' -f 1)
+    [ ! -e "$prefix/.complete" ] || return 0
+    rm -rf "$prefix"
+    "$1" "$prefix" "${@:2}"
+    touch "$prefix/.complete"
+}
+
+conda_forge() {
+    micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
+}
+
+pypi() {
+    python3 -m venv "$1"
+    "$1/bin/pip" install -q --disable-pip-version-check "${@:2}"
+}
+
+# Has the referee fly the plans of the command in `orni`. It fails on any false claim, and if fewer
+# than LEAST are reached. Usage: referee FILE LEAST [TOLERANCE [OPTION...]]
+referee() {
+    local file=$1 least=$2 tolerance=${3:-0.05} task=("$1") status=0 summary
+    [[ $file != *.csv ]] || task=(--problems "$file" --tolerance "$tolerance")
+    "${orni[@]}" plan "${task[@]}" "${@:4}" --json >"$target/plans.jsonl" || status=$?
+    [ "$status" -le 1 ] || fail "$file: orni exited with $status"
+    summary=$(python3 "$shared/referee/referee.py" "$file" "$target/plans.jsonl" --tolerance "$tolerance")
+    # Times are left out, since they mean nothing here.
+    summary=$(sed -E 's/, "time_[a-z0-9]+": [^,}]+//g' <<<"$summary")
+    echo "${file##*/} ${*:4} $summary"
+    [[ $summary =~ \"reached\":\ ([0-9]+) ]]
+    [ "${BASH_REMATCH[1]}" -ge "$least" ] || fail "$file: fewer than $least are reached"
+}
+
+# The default planner on every reference table and scenario.
+referee_default_planner() {
+    referee "$shared/problems/mid_range.csv" 239
+    referee "$shared/problems/landing.csv" 295
+    referee "$shared/problems/long_range.csv" 39
+    referee "$shared/problems/reachable.csv" 196
+    for scenario in scenarios/*.toml; do
+        referee "$scenario" 1
+    done
+}

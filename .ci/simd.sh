@@ -1,0 +1,22 @@
+# The model, networks and planners at each x86 level that this processor has, and with no vectors.
+. .ci/common.sh
+
+has() {
+    for flag; do
+        grep -qw "$flag" /proc/cpuinfo || return 1
+    done
+}
+
+levels=(scalar)
+! has sse2 || levels+=(sse2)
+! has sse4_2 popcnt cx16 || levels+=(sse4.2)
+! has avx2 fma bmi2 f16c movbe || levels+=(avx2)
+# The AVX-512 level is Ice Lake's.
+! has avx512vl avx512_vbmi2 avx512_vnni avx512_bitalg gfni vaes || levels+=(avx512)
+
+# A test in orni-math fails if the level that is named is not the one selected.
+for level in "${levels[@]}"; do
+    ORNI_SIMD=$level cargo test -q --locked --tests --features orni-math/scalar \
+        -p orni-math -p orni-dynamics -p orni-nn -p orni-planner
+    echo "$level: passed"
+done

@@ -1,0 +1,5 @@
+# The README's test command, and each benchmark once.
+. .ci/common.sh
+
+cargo test --locked
+cargo test -q --locked --bench planners

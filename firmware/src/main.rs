@@ -1,0 +1,85 @@
+//! The flight model, a network and the default planner on a Cortex-M4F.
+//!
+//! `cargo run --release` runs it in QEMU, which exits with 0 if every check holds.
+#![no_std]
+#![no_main]
+
+extern crate alloc;
+
+mod memory;
+
+use alloc::vec;
+
+use cortex_m_rt::{ExceptionFrame, entry, exception};
+use cortex_m_semihosting::{debug, hprintln};
+use orni::planner::Proposer;
+use orni::{
+    Budget, Goal, HybridPlanner, HybridSettings, Plan, Planner, Problem, Route, Site, State,
+    Vehicle,
+};
+
+/// Any file from `orni train proposer` can stand here, with its vehicle in `planner`.
+static MODEL: &[u8] = include_bytes!("../../orni-planner/models/proposer.orni");
+
+#[entry]
+fn main() -> ! {
+    memory::open_heap();
+    let mut planner = planner();
+    let mut plan = Plan::with_capacity(planner.settings().max_maneuvers);
+    let open = Problem::new(State::level(4.257), Goal::at(60.0, -20.0));
+    let wall = vec![[30.0, -40.0], [30.5, -40.0], [30.5, -7.0], [30.0, -7.0]];
+    let walled = open.clone().with_site(Site::new(vec![], vec![wall], 0.2).expect("a valid site"));
+    memory::seal_heap();
+
+    reach(&mut planner, &open, &mut plan, "open air");
+    assert_eq!(plan.route, Route::Network);
+    reach(&mut planner, &walled, &mut plan, "over a wall");
+    let mut planner = planner.without_proposer();
+    reach(&mut planner, &open, &mut plan, "no network");
+    assert_eq!(plan.route, Route::Search);
+
+    memory::report();
+    exit(debug::EXIT_SUCCESS)
+}
+
+fn planner() -> HybridPlanner {
+    let planner = HybridPlanner::with_settings(Vehicle::default(), HybridSettings::SMALL);
+    // The built-in network goes first, since two would not fit.
+    let planner = planner.expect("a valid vehicle").without_proposer();
+    planner.with_proposer(Proposer::from_bytes(MODEL).expect("a valid model"))
+}
+
+/// Plans, and then checks the plan by flying it through the flight model.
+fn reach(planner: &mut HybridPlanner, problem: &Problem, plan: &mut Plan, name: &str) {
+    planner.plan_into(problem, Budget::default(), plan).expect("a valid problem");
+    let fly = |state, maneuver: &_| planner.model().fly(state, *maneuver);
+    let end = plan.maneuvers.iter().try_fold(problem.start, fly).expect("a flyable plan");
+    let miss = end.distance_to(problem.goal.x, problem.goal.z);
+    hprintln!(
+        "{}: {} by {}, {:.3} m off on {:.1} J",
+        name,
+        plan.status,
+        plan.route,
+        miss,
+        plan.energy
+    );
+    assert!(plan.is_reached() && miss <= 0.05);
+}
+
+fn exit(status: debug::ExitStatus) -> ! {
+    debug::exit(status);
+    loop {
+        cortex_m::asm::wfi();
+    }
+}
+
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo) -> ! {
+    hprintln!("{}", info);
+    exit(debug::EXIT_FAILURE)
+}
+
+#[exception]
+unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
+    panic!("hard fault: {frame:?}")
+}

@@ -1,0 +1,8 @@
+//! The command, run as a user runs it.
+
+mod faults;
+mod learning;
+mod plan;
+mod simulate;
+mod support;
+mod table;

@@ -1,0 +1,31 @@
+use crate::support::{Folder, SCENARIO, number};
+
+#[test]
+fn the_closed_loop_misses_by_less_and_the_seed_fixes_the_result() {
+    let folder = Folder::new().with("s.toml", SCENARIO);
+    let simulate = |more| folder.run(&format!("simulate s.toml --runs 12 --json {more}"), 0).json();
+    let report = simulate("--threads 1 --plot fan.svg");
+    let (open, closed) = (&report["open_loop"], &report["closed_loop"]);
+    assert!(number(&closed["miss_median"]) < number(&open["miss_median"]));
+    assert!(number(&closed["miss_median"]) <= number(&closed["miss_p95"]));
+    assert_eq!(report, simulate("--threads 3"));
+    assert_ne!(*open, simulate("--seed 1")["open_loop"]);
+    folder.expect_plot("fan.svg", &["open loop", "closed loop"]);
+}
+
+#[test]
+fn with_nothing_to_disturb_it_the_open_loop_arrives() {
+    let calm =
+        "simulate s.toml --runs 2 --json --gust 0 --tail-lag 0 --mass-error 0 --drag-error 0";
+    let report = Folder::new().with("s.toml", SCENARIO).run(calm, 0).json();
+    assert!(number(&report["open_loop"]["miss_max"]) < 0.05);
+}
+
+#[test]
+fn any_miss_exits_with_0_but_bad_settings_do_not() {
+    let folder = Folder::new().with("s.toml", SCENARIO.replace("x = 45.0", "x = -5.0"));
+    let ran = folder.run("simulate s.toml --runs 2 --plot fan.svg", 0);
+    assert!(ran.stdout.contains("0.0%") && ran.stderr.contains("not reached"));
+    folder.refuse("simulate s.toml --gust -1", "gust");
+    folder.refuse("simulate s.toml --runs 0", "runs");
+}
