@@ -1,7 +1,7 @@
 //! Action prediction: the network picks a maneuver each second, and the flight model flies it.
 
-use orni_dynamics::{State, Vehicle};
-use orni_planner::{ActionPlanner, Goal, Planner, Problem};
+use orni::planner::ActionPlanner;
+use orni::{Goal, Planner, Problem, State, Vehicle};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let problem = Problem::new(State::level(4.257), Goal::at(60.0, -20.0).with_tolerance(2.0));

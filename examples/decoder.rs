@@ -1,7 +1,7 @@
 //! The decoder predicts a whole path from the start alone, and refinement makes it flyable.
 
-use orni_dynamics::{State, Vehicle};
-use orni_planner::{Architecture, Budget, Goal, LearnedModel, Plan, Predictor, Problem, Refiner};
+use orni::planner::{Architecture, LearnedModel, Predictor};
+use orni::{Budget, Goal, Plan, Problem, Refiner, State, Vehicle};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let problem = Problem::new(State::level(4.257), Goal::at(60.0, -20.0));

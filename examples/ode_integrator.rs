@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow::Continue;
 
-use orni_dynamics::{State, Vehicle};
-use orni_planner::{Architecture, Generator, Goal, Predictor, Problem, Training};
+use orni::planner::{Architecture, Generator, Predictor, Training};
+use orni::{Goal, Problem, State, Vehicle};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let flights = Generator::new(Vehicle::default()).generate(1000, |_| Continue(()))?;

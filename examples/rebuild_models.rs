@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
-use orni_dynamics::Vehicle;
-use orni_planner::{
+use orni::Vehicle;
+use orni::planner::{
     Architecture, Generator, ManeuverSet, OspaSettings, ProposerTraining, Training, evaluate,
 };
 use rayon::prelude::*;

@@ -1,7 +1,7 @@
 //! Sequence to sequence: fed the states of a flight, the network predicts each next one.
 
-use orni_dynamics::{State, Vehicle};
-use orni_planner::{Architecture, Goal, LearnedModel, OspaPlanner, Planner, Predictor, Problem};
+use orni::planner::{Architecture, LearnedModel, Predictor};
+use orni::{Goal, OspaPlanner, Planner, Problem, State, Vehicle};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let problem = Problem::new(State::level(4.257), Goal::at(60.0, -20.0).with_tolerance(1.0));

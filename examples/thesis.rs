@@ -9,10 +9,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use indicatif::ProgressBar;
-use orni_data::{Dataset, OspaImport, Split};
-use orni_dynamics::{FlightModel, Vehicle};
-use orni_metrics::Summary;
-use orni_planner::{Architecture, Evaluation, Generator, LearningError, Training, evaluate};
+use orni::data::{Dataset, OspaImport, Split};
+use orni::metrics::Summary;
+use orni::planner::{Architecture, Evaluation, Generator, LearningError, Training, evaluate};
+use orni::{FlightModel, Vehicle};
 use rayon::prelude::*;
 use serde::Serialize;
 

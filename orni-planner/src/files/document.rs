@@ -7,6 +7,8 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
+/// Far more than any valid file has. The parser takes a kilobyte for each table with a key in it.
+const MAX_KEYS: usize = 1000;
 /// How much of a faulty line a message shows (characters).
 const QUOTED_CHARACTERS: usize = 60;
 
@@ -24,6 +26,11 @@ impl<'a> Document<'a> {
                 path,
                 "this is not UTF-8 text; save it as UTF-8".to_owned(),
             ));
+        }
+        let code = text.lines().filter_map(|line| line.split('#').next());
+        if code.flat_map(|code| code.matches('=')).count() > MAX_KEYS {
+            let message = format!("the file has over {MAX_KEYS} keys; write each point as [x, z]");
+            return Err(FileError::new(path, message));
         }
         Ok(Self { path, text })
     }

@@ -8,7 +8,7 @@ use orni_dynamics::Vehicle;
 use super::document::Document;
 use crate::{Problem, ProblemError};
 
-/// Room for about 50,000 four-cornered obstacles. Parsing takes up to 150 times the file's size.
+/// Room for about 50,000 four-cornered obstacles. Parsing points takes up to 100 times the file's size.
 const MAX_BYTES: u64 = 4 << 20;
 
 /// Reads a scenario file of up to 4 MiB, and checks it for `vehicle`. An unknown key is an error.

@@ -1,5 +1,6 @@
 //! Tables as people and spreadsheets save them.
 
+mod header;
 mod number;
 mod records;
 
@@ -8,14 +9,13 @@ use std::cell::Cell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use header::{find_header, is_named};
 use number::Mark;
 use records::{Cells, Lines};
 
 use super::disk::open_limited;
 use super::{FileCause, FileError};
 
-/// The header must be within this many lines of the top.
-const MAX_TITLE_LINES: u64 = 100;
 /// How much of a bad cell a message shows (characters).
 const QUOTED_CHARACTERS: usize = 40;
 
@@ -47,13 +47,6 @@ pub struct Table {
     surplus: Option<usize>,
     mark: Cell<Option<Mark>>,
     line: u64,
-}
-
-/// Whether a header `cell` is `name`, apart from letter case and what separates the words.
-fn is_named(cell: &[u8], name: &str) -> bool {
-    let letter = |c: &char| !(c.is_whitespace() || "_-#\"\u{feff}".contains(*c));
-    let cell = String::from_utf8_lossy(cell);
-    cell.chars().filter(letter).map(|c| c.to_ascii_lowercase()).eq(name.chars().filter(letter))
 }
 
 impl Table {
@@ -131,9 +124,9 @@ impl Table {
 
     /// Whether a line that starts with `#` holds no data. A spreadsheet's `#N/A` must not vanish.
     fn is_remark(&self) -> bool {
-        let is_number = |cell| number::parse(&String::from_utf8_lossy(cell)).is_some();
         let is_code = matches!(self.cells.get(0), [b'#', b'A'..=b'Z' | b'#', ..]);
-        !(self.cells.iter().any(is_number) || is_code && self.cells.len() >= self.named_width)
+        !(self.cells.iter().any(number::is_number)
+            || is_code && self.cells.len() >= self.named_width)
     }
 
     /// Files joined end to end have their headers in between.
@@ -230,37 +223,4 @@ impl std::fmt::Debug for Table {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Table").field("path", &self.path).field("line", &self.line).finish()
     }
-}
-
-/// Reads to the first line that has all the `required` names, with whichever separator gives them.
-fn find_header(path: &Path, lines: &mut Lines, required: &[&str]) -> Result<Cells, FileError> {
-    let mut nearest = (required.to_vec(), None);
-    while lines.number < MAX_TITLE_LINES {
-        if !lines.advance().map_err(|cause| FileError::new(path, cause))? {
-            break;
-        }
-        if lines.text.contains(&0) {
-            let message = "this is not UTF-8 text; save it as CSV in UTF-8";
-            return Err(FileError::new(path, message.to_owned()));
-        }
-        for mut cells in [b',', b';', b'\t'].map(Cells::new) {
-            let complete = cells.split(&lines.text);
-            let mut missing = required.to_vec();
-            missing.retain(|name| !cells.iter().any(|cell| is_named(cell, name)));
-            if complete && missing.is_empty() {
-                return Ok(cells);
-            }
-            if complete && missing.len() < nearest.0.len() {
-                nearest = (missing, Some(lines.number));
-            }
-        }
-    }
-    let missing = nearest.0.join(", ");
-    Err(match nearest.1 {
-        Some(line) => FileError::new(path, format!("the header lacks {missing}")).at_line(line),
-        None => FileError::new(
-            path,
-            format!("no header names the columns {missing}, between commas, semicolons or tabs"),
-        ),
-    })
 }

@@ -20,6 +20,10 @@ pub(super) fn parse(text: &str) -> Option<(f64, Option<Mark>)> {
     value.is_finite().then_some((value, mark))
 }
 
+pub(super) fn is_number(cell: &[u8]) -> bool {
+    parse(&String::from_utf8_lossy(cell)).is_some()
+}
+
 /// Whether `text`, like `1,234`, could be a whole number with its thousands marked.
 pub(super) fn could_be_thousands(text: &str) -> bool {
     let digits = text.trim().trim_start_matches(['+', '-', '\u{2212}']);

@@ -1,5 +1,4 @@
 //! The thesis's architectures: data, training, model files and the embedded models.
-#![cfg(all(feature = "files", feature = "train"))]
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::LazyLock;
@@ -179,7 +178,7 @@ proptest! {
 
     #[test]
     fn damaged_model_files_are_refused(at: prop::sample::Index, early: bool, bit in 0..8u8) {
-        let mut bytes = include_bytes!("formats/action-v1.orni").to_vec();
+        let mut bytes = include_bytes!("../formats/action-v1.orni").to_vec();
         let at = at.index(if early { 32 } else { bytes.len() });
         prop_assert!(LearnedModel::from_bytes(&bytes[..at]).is_err());
         bytes[at] ^= 1 << bit;

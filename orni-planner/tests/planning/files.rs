@@ -1,5 +1,4 @@
 //! The files that users write give the right values, or a message with the line and the cause.
-#![cfg(feature = "files")]
 
 use std::path::Path;
 
@@ -75,6 +74,7 @@ fn a_faulty_scenario_names_its_line_and_cause() {
         ("w = 0.0\n", "", ", line 1: missing field `w`"),
         (", [21, 14]", "", ", line 12: obstacle 1 has 2 corners"),
         ("x = 45.0\nz = 12.0", "x = 20.7\nz = 1.0", ", line 8: the goal is inside"),
+        ("[21, 14]", &"{x = 1}, ".repeat(2000), ": the file has over 1000 keys"),
         (SCENARIO, "", ": missing field `start`"),
         ("[start]", "[\0s\0", ": this is not UTF-8"),
     ];

@@ -1,5 +1,4 @@
 //! Data sets, their preprocessing and their files.
-#![cfg(all(feature = "files", feature = "train"))]
 
 use std::{fs, io};
 

@@ -1,5 +1,4 @@
 //! The import of the public OSPA files.
-#![cfg(feature = "files")]
 
 use std::fmt::Write;
 

@@ -1,5 +1,4 @@
 //! Tables as people save them give the same numbers, or a message that names the cause.
-#![cfg(feature = "files")]
 
 use std::io::{Cursor, Read};
 
@@ -47,6 +46,7 @@ fn doubtful_forms_name_the_line_and_cause() {
         ("", "t.csv: no header names the columns x, goal_z"),
         ("x\0,\0", "t.csv: this is not UTF-8"),
         ("title\nx,goal_z (ft)\n1,2\n", "t.csv, line 2: the header lacks goal_z"),
+        ("1,2\nx,goal_z\n3,4\n", "t.csv, line 1: this data is above the header, on line 2"),
         ("x,goal_z,X\n1,2,3\n", "t.csv, line 1: the header has the column x twice"),
         ("x,goal_z\n1,5,2\n", "t.csv, line 2: the header has 2 cells, but the row has 3"),
         ("x,goal_z,note\n1,2,\n1,5,2,\n", "t.csv, line 3: the row has 4 cells, unlike"),
