@@ -37,8 +37,10 @@
 //! | `std` | Run-time choice of vector instructions, deadlines, and `solver` for timed batches |
 //! | `files` | Scenario, vehicle, table, data set and model files |
 //! | `train` | Generation of data, training and evaluation, on all cores |
-#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(not(any(feature = "std", test)), no_std)]
 
+#[cfg(any(test, doctest))]
+mod manual;
 #[cfg(feature = "std")]
 pub mod solver;
 

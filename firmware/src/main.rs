@@ -12,14 +12,10 @@ use alloc::vec;
 
 use cortex_m_rt::{ExceptionFrame, entry, exception};
 use cortex_m_semihosting::{debug, hprintln};
-use orni::planner::Proposer;
 use orni::{
     Budget, Goal, HybridPlanner, HybridSettings, Plan, Planner, Problem, Route, Site, State,
     Vehicle,
 };
-
-/// Any file from `orni train proposer` can stand here, with its vehicle in `planner`.
-static MODEL: &[u8] = include_bytes!("../../orni-planner/models/proposer.orni");
 
 #[entry]
 fn main() -> ! {
@@ -44,9 +40,7 @@ fn main() -> ! {
 
 fn planner() -> HybridPlanner {
     let planner = HybridPlanner::with_settings(Vehicle::default(), HybridSettings::SMALL);
-    // The built-in network goes first, since two would not fit.
-    let planner = planner.expect("a valid vehicle").without_proposer();
-    planner.with_proposer(Proposer::from_bytes(MODEL).expect("a valid model"))
+    planner.expect("a valid vehicle")
 }
 
 /// Plans, and then checks the plan by flying it through the flight model.

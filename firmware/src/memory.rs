@@ -68,9 +68,8 @@ pub fn report() {
         word != cortex_m_rt::STACK_PAINT_VALUE
     });
     let deepest = deepest.unwrap_or(top);
-    let (used, peak) = (HEAP.inner.used(), HEAP.peak.load(Relaxed));
     hprintln!("flash: {} bytes", (&raw const __veneer_limit).addr());
-    hprintln!("heap: {} bytes, and {} at most during start-up, of {}", used, peak, HEAP_BYTES);
+    hprintln!("heap: {} bytes at most, of {}", HEAP.peak.load(Relaxed), HEAP_BYTES);
     hprintln!("stack: {} bytes at most, of {}", top - deepest, top - bottom);
     assert!(deepest > bottom, "the stack is used up");
 }
