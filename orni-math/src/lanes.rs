@@ -122,4 +122,9 @@ impl<S: Simd> Single for Lanes<S, S::f32s> {
     fn low_bits_as_exponent(self) -> Self {
         Self::new(S::f32s::from_bits(self.0.to_bits() << 23))
     }
+    #[inline(always)]
+    fn interleave(self, other: Self) -> [Self; 2] {
+        let (low, high) = self.0.interleave(other.0);
+        [Self::new(low), Self::new(high)]
+    }
 }

@@ -35,5 +35,5 @@ mod real;
 
 pub use dispatch::{Isa, Kernel, LANES, dispatch, instruction_set};
 pub use elementary::{polynomial, sin_cos};
-pub use exponential::{exp, sigmoid, sigmoid_and_softplus, tanh};
+pub use exponential::{exp, quick_sigmoid, sigmoid, sigmoid_and_softplus, tanh};
 pub use real::{Mask, Real, Scalar, Single};

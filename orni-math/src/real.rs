@@ -78,16 +78,22 @@ pub trait Scalar:
     fn to_f64(self) -> f64;
 }
 
-/// `f32`, alone or filling a register, with the access to its bits that [`exp`](crate::exp) needs.
+/// `f32`, alone or filling a register, with the bit operations and shuffles that networks need.
 pub trait Single: Real<Scalar = f32> {
     /// The number whose sign and exponent are the low nine bits of this one.
     fn low_bits_as_exponent(self) -> Self;
+    /// Lanes taken from `self` and `other` in turn: the first half of them, and the second.
+    fn interleave(self, other: Self) -> [Self; 2];
 }
 
 impl Single for f32 {
     #[inline(always)]
     fn low_bits_as_exponent(self) -> Self {
         Self::from_bits(self.to_bits() << 23)
+    }
+    #[inline(always)]
+    fn interleave(self, other: Self) -> [Self; 2] {
+        [self, other]
     }
 }
 

@@ -55,6 +55,7 @@ impl Matrix {
         Panel { first_column, columns, values: start..start + columns * self.rows }
     }
 
+    #[inline(always)]
     pub fn position(self, row: usize, column: usize) -> usize {
         let panel = self.panel(column / PANEL);
         panel.values.start + row * panel.columns + column % PANEL

@@ -36,12 +36,14 @@
 
 extern crate alloc;
 
+mod batch;
 mod buffer;
 mod error;
 mod kernels;
 mod layer;
 mod layout;
 mod network;
+mod program;
 mod runner;
 #[cfg(feature = "train")]
 mod train;
@@ -52,6 +54,6 @@ pub use network::Network;
 pub use runner::Runner;
 #[cfg(feature = "train")]
 pub use train::{
-    BinaryCrossEntropy, CrossEntropy, Decay, Epoch, Examples, History, KlDivergence, Loss,
-    MeanSquaredError, Optimiser, Stop, Trainer,
+    Autoencoder, BinaryCrossEntropy, CrossEntropy, Decay, Epoch, Examples, History, KlDivergence,
+    Loss, MeanSquaredError, Optimiser, Stop, Trainer,
 };

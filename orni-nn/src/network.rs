@@ -88,6 +88,36 @@ impl Network {
         self.in_keras_order(&self.weights)
     }
 
+    /// A network that feeds this one's output to `next`.
+    ///
+    /// # Errors
+    ///
+    /// If their widths differ where they meet, or together they are past a limit.
+    pub fn then(&self, next: &Self) -> Result<Self, Error> {
+        Error::check_shape("the input width of the next network", self.outputs(), next.inputs())?;
+        let layers = [self.layers(), next.layers()].concat();
+        Self::from_parameters(
+            self.inputs(),
+            &layers,
+            [self.parameters(), next.parameters()].concat(),
+        )
+    }
+
+    /// The first `layers` layers and the rest, as two networks.
+    ///
+    /// # Errors
+    ///
+    /// If either would have no layers.
+    pub fn split_at(&self, layers: usize) -> Result<(Self, Self), Error> {
+        Error::check_size("the number of layers to split off", layers, self.stages.len() - 1)?;
+        let (all, mut lower, cut) = (self.layers(), self.parameters(), &self.stages[layers]);
+        let upper = lower.split_off(cut.parameters().start);
+        Ok((
+            Self::from_parameters(self.inputs(), &all[..layers], lower)?,
+            Self::from_parameters(cut.inputs, &all[layers..], upper)?,
+        ))
+    }
+
     pub(crate) fn top(&self) -> &Stage {
         &self.stages[self.stages.len() - 1]
     }

@@ -31,7 +31,7 @@ pub(crate) fn slope<R: Single>(activation: Activation, output: R) -> R {
 }
 
 /// Turns padded rows of `units` sums into outputs.
-#[inline]
+#[inline(never)]
 pub(crate) fn activate(activation: Activation, rows: &mut [f32], units: usize) {
     #[derive(Clone, Copy)]
     struct Squash(Activation);

@@ -1,126 +1,162 @@
 //! The LSTM cell and its derivative.
 //!
-//! A row of `gates` is four blocks of `stride` values: input, forget, candidate and output. They
+//! A row of gates is four blocks of `stride` values: input, forget, candidate and output. They
 //! arrive as sums and are left as activations, which training keeps as its tape.
 
-use orni_math::{Isa, Kernel, Real, Single, dispatch, tanh};
+use orni_math::{Isa, Kernel, LANES, Single, quick_sigmoid, tanh};
 
-/// The cell: activates `gates`, updates `cell` and returns the output.
+/// The cell: activates `gates`, updates `state` and returns the output.
 #[inline(always)]
-fn cell<R: Single>(gates: &mut [R; 4], cell: &mut R) -> R {
+fn cell<R: Single>(gates: &mut [R; 4], state: &mut R) -> R {
     let [input, forget, candidate, output] = *gates;
-    *gates = [gate(input), gate(forget), tanh(candidate), gate(output)];
+    *gates = [quick_sigmoid(input), quick_sigmoid(forget), tanh(candidate), quick_sigmoid(output)];
     let [input, forget, candidate, output] = *gates;
-    *cell = input.mul_add(candidate, forget * *cell);
-    output * tanh(*cell)
+    *state = input.mul_add(candidate, forget * *state);
+    output * tanh(*state)
 }
 
-/// The sigmoid by way of tanh, which is quicker. A gate needs only absolute accuracy.
+/// Turns `gates` into the gradient at their sums, and `state_delta` from the gradient at this
+/// step's state, by way of later steps, into that at the previous step's.
+#[cfg(feature = "train")]
 #[inline(always)]
-fn gate<R: Single>(sum: R) -> R {
-    let half = sum.splat(0.5);
-    tanh(sum * half).mul_add(half, half)
-}
-
-#[inline(always)]
-fn load_gates<R: Single>(zero: R, row: &[f32], stride: usize, unit: usize) -> [R; 4] {
-    let mut gates = [zero; 4];
-    for (index, gate) in gates.iter_mut().enumerate() {
-        *gate = zero.load(&row[index * stride + unit..]);
-    }
-    gates
-}
-
-#[inline(always)]
-fn store_gates<R: Single>(gates: [R; 4], row: &mut [f32], stride: usize, unit: usize) {
-    for (index, gate) in gates.iter().enumerate() {
-        gate.store(&mut row[index * stride + unit..]);
-    }
-}
-
-/// One step for each row of `gates`. Unless `started`, the cells count as zero.
-#[inline]
-pub(crate) fn lstm_forward(
-    gates: &mut [f32],
-    cells: &mut [f32],
-    outputs: &mut [f32],
-    stride: usize,
-    started: bool,
+fn cell_backward<R: Single>(
+    gates: &mut [R; 4],
+    [previous, state]: [R; 2],
+    output_delta: R,
+    state_delta: &mut R,
 ) {
-    dispatch(Forward { gates, cells, outputs, stride, started });
+    use super::slope;
+    use crate::Activation::{Sigmoid, Tanh};
+
+    let [input, forget, candidate, output] = *gates;
+    let squashed = tanh(state);
+    let delta = output_delta.mul_add(output * slope(Tanh, squashed), *state_delta);
+    *state_delta = delta * forget;
+    *gates = [
+        delta * (candidate * slope(Sigmoid, input)),
+        delta * (previous * slope(Sigmoid, forget)),
+        delta * (input * slope(Tanh, candidate)),
+        output_delta * (squashed * slope(Sigmoid, output)),
+    ];
 }
 
-struct Forward<'a> {
-    gates: &'a mut [f32],
-    cells: &'a mut [f32],
-    outputs: &'a mut [f32],
-    stride: usize,
-    started: bool,
+/// One step of some sequences, in buffers with a row of `stride` values for each position.
+pub(crate) struct LstmStep<'a> {
+    /// This step's rows alone.
+    pub gates: &'a mut [f32],
+    pub cells: &'a mut [f32],
+    pub outputs: &'a mut [f32],
+    pub stride: usize,
+    /// Where this step's rows start.
+    pub start: usize,
+    /// Where the previous step's start, which may be the same place. `None` at the first step.
+    pub previous: Option<usize>,
 }
 
-impl Kernel for Forward<'_> {
+impl Kernel for LstmStep<'_> {
     type Output = ();
 
+    /// The step forward.
     #[inline(always)]
-    fn run<I: Isa>(self, isa: I) {
-        let (zero, stride) = (isa.f32s(), self.stride);
-        for (index, row) in self.gates.chunks_mut(4 * stride).enumerate() {
-            for unit in (0..stride).step_by(I::F32s::WIDTH) {
-                let at = index * stride + unit;
-                let mut gates = load_gates(zero, row, stride, unit);
-                let mut state = if self.started { zero.load(&self.cells[at..]) } else { zero };
-                cell(&mut gates, &mut state).store(&mut self.outputs[at..]);
-                state.store(&mut self.cells[at..]);
-                store_gates(gates, row, stride, unit);
-            }
+    fn run<I: Isa>(mut self, isa: I) {
+        let mut row = 0;
+        while 4 * row < self.gates.len() {
+            self.forward_row(isa.f32s(), row);
+            row += self.stride;
         }
     }
 }
 
-/// One step back in time for each row of `gates`, which it leaves as the gradient at their sums.
-#[cfg(feature = "train")]
-pub(crate) struct LstmBackward<'a> {
-    pub gates: &'a mut [f32],
-    pub cells: &'a [f32],
-    /// `None` at the first step.
-    pub previous_cells: Option<&'a [f32]>,
-    pub output_deltas: &'a [f32],
-    /// The gradient at this step's cells from later steps, replaced by that at the previous step's.
-    pub cell_deltas: &'a mut [f32],
-    pub stride: usize,
-}
-
-#[cfg(feature = "train")]
-impl Kernel for LstmBackward<'_> {
-    type Output = ();
-
+impl LstmStep<'_> {
+    /// The step forward of the sequence whose values start `row` after the step's.
     #[inline(always)]
-    fn run<I: Isa>(self, isa: I) {
-        use super::slope;
-        use crate::Activation::{Sigmoid, Tanh};
-
-        let (zero, stride) = (isa.f32s(), self.stride);
-        for (index, row) in self.gates.chunks_mut(4 * stride).enumerate() {
-            for unit in (0..stride).step_by(I::F32s::WIDTH) {
-                let at = index * stride + unit;
-                let [input, forget, candidate, output] = load_gates(zero, row, stride, unit);
-                let previous = match self.previous_cells {
-                    Some(cells) => zero.load(&cells[at..]),
+    pub fn forward_row<R: Single>(&mut self, zero: R, row: usize) {
+        let (at, blocks) = (self.start + row, self.stride / LANES);
+        let mut gates = Gates::new(&mut self.gates[4 * row..], blocks);
+        let outputs = blocks_at(self.outputs, at, blocks);
+        let cells = self.cells.as_chunks_mut::<LANES>().0;
+        for block in 0..blocks {
+            for lane in (0..LANES).step_by(R::WIDTH) {
+                let mut values = gates.load(zero, block, lane);
+                let mut state = match self.previous {
+                    Some(previous) => zero.load(&cells[(previous + row) / LANES + block][lane..]),
                     None => zero,
                 };
-                let squashed = tanh(zero.load(&self.cells[at..]));
-                let output_delta = zero.load(&self.output_deltas[at..]);
-                let cell_delta = (output_delta * output)
-                    .mul_add(slope(Tanh, squashed), zero.load(&self.cell_deltas[at..]));
-                (cell_delta * forget).store(&mut self.cell_deltas[at..]);
-                let deltas = [
-                    cell_delta * (candidate * slope(Sigmoid, input)),
-                    cell_delta * (previous * slope(Sigmoid, forget)),
-                    cell_delta * (input * slope(Tanh, candidate)),
-                    output_delta * (squashed * slope(Sigmoid, output)),
-                ];
-                store_gates(deltas, row, stride, unit);
+                cell(&mut values, &mut state).store(&mut outputs[block][lane..]);
+                state.store(&mut cells[at / LANES + block][lane..]);
+                gates.store(values, block, lane);
             }
+        }
+    }
+
+    /// `deltas` is the gradient at the outputs. `scratch` carries the gradient at the cells in the
+    /// first step's rows, and each later row receives the output that came before it.
+    #[cfg(feature = "train")]
+    #[inline(always)]
+    pub fn backward<R: Single>(self, zero: R, deltas: &[f32], scratch: &mut [f32]) {
+        let [cells, outputs, deltas] =
+            [&*self.cells, &*self.outputs, deltas].map(|values| values.as_chunks::<LANES>().0);
+        let (scratch, blocks) = (scratch.as_chunks_mut::<LANES>().0, self.stride / LANES);
+        let mut row = 0;
+        while 4 * row < self.gates.len() {
+            let mut gates = Gates::new(&mut self.gates[4 * row..], blocks);
+            for block in 0..blocks {
+                let offset = row / LANES + block;
+                let at = self.start / LANES + offset;
+                for lane in (0..LANES).step_by(R::WIDTH) {
+                    let mut states = [zero, zero.load(&cells[at][lane..])];
+                    if let Some(previous) = self.previous {
+                        let before = previous / LANES + offset;
+                        states[0] = zero.load(&cells[before][lane..]);
+                        zero.load(&outputs[before][lane..]).store(&mut scratch[at][lane..]);
+                    }
+                    let mut values = gates.load(zero, block, lane);
+                    let mut state_delta = zero.load(&scratch[offset][lane..]);
+                    cell_backward(
+                        &mut values,
+                        states,
+                        zero.load(&deltas[at][lane..]),
+                        &mut state_delta,
+                    );
+                    state_delta.store(&mut scratch[offset][lane..]);
+                    gates.store(values, block, lane);
+                }
+            }
+            row += self.stride;
+        }
+    }
+}
+
+#[inline(always)]
+fn blocks_at(values: &mut [f32], start: usize, count: usize) -> &mut [[f32; LANES]] {
+    &mut values[start..].as_chunks_mut().0[..count]
+}
+
+/// One row of gates.
+struct Gates<'a>([&'a mut [[f32; LANES]]; 4]);
+
+impl<'a> Gates<'a> {
+    #[inline(always)]
+    fn new(row: &'a mut [f32], blocks: usize) -> Self {
+        let (input, rest) = blocks_at(row, 0, 4 * blocks).split_at_mut(blocks);
+        let (forget, rest) = rest.split_at_mut(blocks);
+        let (candidate, output) = rest.split_at_mut(blocks);
+        Self([input, forget, candidate, output])
+    }
+
+    #[inline(always)]
+    fn load<R: Single>(&self, zero: R, block: usize, lane: usize) -> [R; 4] {
+        let mut values = [zero; 4];
+        for (value, gate) in values.iter_mut().zip(&self.0) {
+            *value = zero.load(&gate[block][lane..]);
+        }
+        values
+    }
+
+    #[inline(always)]
+    fn store<R: Single>(&mut self, values: [R; 4], block: usize, lane: usize) {
+        for (value, gate) in values.iter().zip(&mut self.0) {
+            value.store(&mut gate[block][lane..]);
         }
     }
 }

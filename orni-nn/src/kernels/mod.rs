@@ -1,19 +1,23 @@
-//! The arithmetic, on vector lanes. Each function dispatches on the instruction set by itself.
+//! The arithmetic, on vector lanes.
 
 mod activation;
 mod lstm;
+mod one_row;
 mod product;
 mod sweep;
+#[cfg(feature = "train")]
+mod transpose;
 #[cfg(feature = "train")]
 mod weight_gradient;
 
 pub(crate) use activation::activate;
-pub(crate) use lstm::lstm_forward;
+pub(crate) use lstm::LstmStep;
+pub(crate) use one_row::{Left, RowPanel};
 pub(crate) use product::{Product, Rows};
 #[cfg(feature = "train")]
 pub(crate) use {
     activation::{activation_backward, slope, softmax, squash},
-    lstm::LstmBackward,
     sweep::{Formula, add_scaled, dot, sweep},
+    transpose::Transpose,
     weight_gradient::add_weight_gradient,
 };

@@ -69,8 +69,8 @@ impl<'a> Product<'a> {
     }
 
     /// Writes rows as wide as the matrix.
-    #[inline(always)]
-    pub fn write(&self, output: &mut [f32]) {
+    #[inline(never)]
+    pub fn write(self, output: &mut [f32]) {
         for index in 0..self.matrix.panel_count() {
             let panel = self.matrix.panel(index);
             let (weights, output) =
@@ -84,11 +84,26 @@ impl<'a> Product<'a> {
         }
     }
 
+    /// As [`write`](Self::write), from inside a kernel. One row is done in line.
+    #[cfg(feature = "train")]
+    #[inline(always)]
+    pub fn write_within<I: Isa>(self, isa: I, output: &mut [f32]) {
+        if self.count != 1 {
+            return self.write(output);
+        }
+        let rows = [self.left[0].row(0), self.left[1].row(0)];
+        for index in 0..self.matrix.panel_count() {
+            let panel = self.matrix.panel(index);
+            let (weights, columns) = (&self.weights[panel.values], panel.columns);
+            let row_panel = super::RowPanel { weights, columns, onto_output: self.onto_output };
+            row_panel.write(isa.f32s(), output, panel.first_column, &super::Left::Apart(rows));
+        }
+    }
+
     #[inline(always)]
     fn write_panel<const N: usize>(&self, weights: &[f32], output: &mut [f32]) {
         let lines = weights.as_chunks().0.as_chunks::<N>().0;
-        let panel = PanelProduct { product: self, lines, output };
-        if self.count == 1 { dispatch(OneRow(panel)) } else { dispatch(panel) }
+        dispatch(PanelProduct { product: self, lines, output });
     }
 }
 
@@ -157,66 +172,14 @@ impl<const N: usize> PanelProduct<'_, N> {
 
     #[inline(always)]
     fn output_line(&mut self, row: usize) -> &mut Line<N> {
-        let start = row * self.product.matrix.columns;
-        &mut self.output[start..start + N * LANES].as_chunks_mut().0.as_chunks_mut().0[0]
+        line_at(self.output, row * self.product.matrix.columns)
     }
 }
 
-/// With one row, the wait for each multiply-add to finish sets the speed, so the terms are shared
-/// between partial sums.
-struct OneRow<'a, const N: usize>(PanelProduct<'a, N>);
-
-impl<const N: usize> Kernel for OneRow<'_, N> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(mut self, isa: I) {
-        if N <= 2 { self.split::<_, 4>(isa.f32s()) } else { self.split::<_, 2>(isa.f32s()) }
-    }
-}
-
-impl<const N: usize> OneRow<'_, N> {
-    #[inline(always)]
-    fn split<R: Single, const PARTS: usize>(&mut self, zero: R) {
-        let [input, recurrent] = self.0.product.left;
-        let (input_lines, recurrent_lines) = self.0.lines.split_at(input.width);
-        for lane in (0..LANES).step_by(R::WIDTH) {
-            let mut parts = [[[zero; N]; 1]; PARTS];
-            parts[0][0] = self.0.start(zero, 0, lane);
-            // The recurrent state comes first, since it is ready before the input is.
-            add_row(&mut parts, recurrent.row(0), recurrent_lines, lane);
-            add_row(&mut parts, input.row(0), input_lines, lane);
-            let [mut sums] = parts[PARTS - 1];
-            for [part] in parts[..PARTS - 1].iter().rev() {
-                for (sum, &part) in sums.iter_mut().zip(part) {
-                    *sum = *sum + part;
-                }
-            }
-            store_line(sums, self.0.output_line(0), lane);
-        }
-    }
-}
-
+/// The line that starts at `start`.
 #[inline(always)]
-fn add_row<R: Single, const N: usize, const PARTS: usize>(
-    parts: &mut [[[R; N]; 1]; PARTS],
-    row: &[f32],
-    lines: &[Line<N>],
-    lane: usize,
-) {
-    let like = parts[0][0][0];
-    let (groups, rest) = row.as_chunks::<PARTS>();
-    let (line_groups, rest_lines) = lines[..row.len()].as_chunks::<PARTS>();
-    for (values, lines) in groups.iter().zip(line_groups) {
-        for (index, part) in parts.iter_mut().enumerate() {
-            add_outer_product(part, [like.splat(values[index])], &lines[index], lane);
-        }
-    }
-    for (index, part) in parts.iter_mut().enumerate() {
-        if let (Some(&value), Some(line)) = (rest.get(index), rest_lines.get(index)) {
-            add_outer_product(part, [like.splat(value)], line, lane);
-        }
-    }
+pub(super) fn line_at<const N: usize>(values: &mut [f32], start: usize) -> &mut Line<N> {
+    &mut values[start..start + N * LANES].as_chunks_mut().0.as_chunks_mut().0[0]
 }
 
 /// `sums[m][n] += factors[m] · line[n]`, for one register of each block from `lane` on.

@@ -6,7 +6,7 @@
 use crate::kernels::{add_scaled, dot};
 
 /// A line search ends when the slope has shrunk to this share: the strong Wolfe condition.
-const SLOPE_SHARE: f64 = 0.1;
+const SLOPE_SHARE: f64 = 0.2;
 /// The rise of the loss, relative to its size, that is put down to rounding.
 const ROUNDING: f64 = 1e-6;
 const MAX_EVALUATIONS: usize = 20;
@@ -30,25 +30,31 @@ impl Probe {
 pub(super) struct Search<'a, F> {
     /// Returns the loss at some weights, and writes its gradient.
     pub function: F,
+    /// Multiplies a gradient by a symmetric positive-definite matrix.
+    pub precondition: &'a dyn Fn(&[f32], &mut [f32]),
     pub weights: &'a mut [f32],
     /// At `weights`, as `gradient` is.
     pub loss: f64,
     pub gradient: &'a mut [f32],
     pub direction: &'a mut [f32],
-    pub previous_gradient: &'a mut [f32],
+    /// Room for the preconditioned gradient.
+    pub scaled: &'a mut [f32],
 }
 
 impl<F: FnMut(&[f32], &mut [f32]) -> f64> Search<'_, F> {
     /// `first_step` carries the length of the first, steepest, step from one batch to the next.
     pub fn run(mut self, line_searches: usize, first_step: &mut Option<f64>) {
         let mut last: Option<Probe> = None;
-        let mut carry = 0.0;
+        let mut square = 0.0;
         for _ in 0..line_searches {
-            add_scaled(carry, self.direction, -1.0, self.gradient);
-            let square = dot(self.gradient, self.gradient);
+            let (last_square, overlap) = (square, dot(self.gradient, self.scaled));
+            (self.precondition)(self.gradient, self.scaled);
+            square = dot(self.gradient, self.scaled);
+            let carry = last.map_or(0.0, |_| ((square - overlap) / last_square).max(0.0));
+            add_scaled(carry, self.direction, -1.0, self.scaled);
             let mut slope = f64::from(dot(self.gradient, self.direction));
             if !(slope < 0.0) {
-                add_scaled(0.0, self.direction, -1.0, self.gradient);
+                add_scaled(0.0, self.direction, -1.0, self.scaled);
                 slope = -f64::from(square);
             }
             if !(slope < 0.0 && slope.is_finite()) {
@@ -59,16 +65,12 @@ impl<F: FnMut(&[f32], &mut [f32]) -> f64> Search<'_, F> {
                 Some(last) => last.step * (last.slope / slope).min(MAX_GROWTH),
                 None => first_step.unwrap_or(1.0 / (1.0 - slope)),
             };
-            self.previous_gradient.copy_from_slice(self.gradient);
             let step = self.search_line(slope, guess);
             if last.is_none() {
                 *first_step = step;
             }
             let Some(step) = step else { return };
             last = Some(Probe { step, slope });
-            let change =
-                dot(self.gradient, self.gradient) - dot(self.gradient, self.previous_gradient);
-            carry = (change / square).max(0.0);
         }
     }
 
@@ -120,10 +122,10 @@ mod tests {
         weights: &mut [f32],
         lines: usize,
     ) {
-        let [gradient, direction, previous_gradient] =
-            &mut [(); 3].map(|()| vec![0.0; weights.len()]);
+        let [gradient, direction, scaled] = &mut [(); 3].map(|()| vec![0.0; weights.len()]);
         let loss = function(weights, gradient);
-        Search { function, weights, loss, gradient, direction, previous_gradient }
+        let precondition = &|gradient: &[f32], scaled: &mut [f32]| scaled.copy_from_slice(gradient);
+        Search { function, precondition, weights, loss, gradient, direction, scaled }
             .run(lines, &mut None);
     }
 

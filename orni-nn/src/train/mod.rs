@@ -1,5 +1,6 @@
 //! Fitting a network to examples.
 
+mod autoencoder;
 mod conjugate_gradient;
 mod evaluate;
 mod examples;
@@ -8,9 +9,12 @@ mod initialise;
 mod loss;
 mod objective;
 mod optimiser;
+mod preconditioner;
+mod record;
 mod tape;
 mod trainer;
 
+pub use autoencoder::Autoencoder;
 pub use examples::Examples;
 pub use history::{Epoch, History, Stop};
 pub use loss::{BinaryCrossEntropy, CrossEntropy, KlDivergence, Loss, MeanSquaredError};

@@ -3,6 +3,7 @@
 use core::cmp::Reverse;
 use core::ops::Range;
 
+use super::preconditioner::Preconditioner;
 use super::tape::Tape;
 use crate::kernels::add_scaled;
 use crate::{Activation, Error, Examples, Layer, Loss, Network};
@@ -60,6 +61,14 @@ impl<'a> Objective<'a> {
         self.batch.iter().map(Range::len).sum()
     }
 
+    /// One for each layer, from the last group of positions that was evaluated.
+    pub fn preconditioners(&self) -> Vec<Preconditioner> {
+        let layers = self.tape.layer_inputs();
+        layers
+            .map(|(matrix, inputs, count)| Preconditioner::measure(matrix, inputs, count))
+            .collect()
+    }
+
     /// Returns the mean loss, and writes its gradient if asked to.
     pub fn evaluate(&mut self, weights: &[f32], mut gradient: Option<&mut [f32]>) -> f64 {
         if let Some(gradient) = &mut gradient {
@@ -70,6 +79,9 @@ impl<'a> Objective<'a> {
         let mut rest = &self.batch[..];
         while let Some(longest) = rest.first() {
             let size = GROUP_POSITIONS.div_ceil(longest.len()).next_multiple_of(GROUP_MULTIPLE);
+            // Groups of like size, so that the last is a fair sample too.
+            let size =
+                rest.len().div_ceil(rest.len().div_ceil(size)).next_multiple_of(GROUP_MULTIPLE);
             let group;
             (group, rest) = rest.split_at(size.min(rest.len()));
             self.tape.load(group, |position| self.examples.input(position));

@@ -39,8 +39,8 @@ pub enum Optimiser {
         /// Keeps the divisor from zero.
         epsilon: f32,
     },
-    /// Polak–Ribière nonlinear conjugate gradient, restarted on each batch. It finds its own step
-    /// lengths, so decay and clipping do not apply.
+    /// Polak–Ribière nonlinear conjugate gradient, restarted on each batch, and preconditioned by
+    /// centring each layer's inputs. It finds its own step lengths, so decay and clipping do not apply.
     ConjugateGradient {
         /// The directions to search along on each batch.
         line_searches: usize,
@@ -125,17 +125,23 @@ impl Descent {
                 let rule = Adam { scale, rate, beta_1, beta_2, epsilon };
                 sweep(rule, [&self.gradient], [weights, first, second]);
             }
-            Optimiser::ConjugateGradient { line_searches } => conjugate_gradient::Search {
-                function: |weights: &[f32], gradient: &mut [f32]| {
-                    objective.evaluate(weights, Some(gradient))
-                },
-                weights,
-                loss,
-                gradient: &mut self.gradient,
-                direction: first,
-                previous_gradient: second,
+            Optimiser::ConjugateGradient { line_searches } => {
+                let layers = objective.preconditioners();
+                let search = conjugate_gradient::Search {
+                    function: |weights: &[f32], gradient: &mut [f32]| {
+                        objective.evaluate(weights, Some(gradient))
+                    },
+                    precondition: &|gradient, scaled| {
+                        layers.iter().for_each(|layer| layer.apply(gradient, scaled))
+                    },
+                    weights,
+                    loss,
+                    gradient: &mut self.gradient,
+                    direction: first,
+                    scaled: second,
+                };
+                search.run(line_searches, &mut self.step_length);
             }
-            .run(line_searches, &mut self.step_length),
         }
         loss
     }

@@ -67,7 +67,7 @@ pub struct Trainer {
     decay: Decay,
     clip: Option<f32>,
     patience: Option<usize>,
-    seed: u64,
+    pub(super) seed: u64,
 }
 
 impl Trainer {

@@ -1,5 +1,4 @@
 //! Agreement with values computed by Keras 3.16 in double precision.
-#![cfg(feature = "train")]
 
 use std::ops::ControlFlow;
 use std::path::Path;

@@ -1,5 +1,4 @@
 //! Any stack of layers agrees with a plain double-precision network, in value and in gradient.
-#![cfg(feature = "train")]
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 use ndarray_rand::RandomExt;
