@@ -36,7 +36,6 @@
 
 extern crate alloc;
 
-mod batch;
 mod buffer;
 mod error;
 mod kernels;
@@ -44,6 +43,7 @@ mod layer;
 mod layout;
 mod network;
 mod program;
+mod rollouts;
 mod runner;
 #[cfg(feature = "train")]
 mod train;

@@ -15,6 +15,8 @@ pub struct Runner {
 impl Runner {
     /// A runner at the start of a sequence.
     pub fn new(network: Network) -> Self {
+        // Choosing the instruction set reads the environment once, which can allocate.
+        orni_math::instruction_set();
         Self { program: Program::new(&network), network }
     }
 

@@ -5,6 +5,7 @@ mod lstm;
 mod one_row;
 mod product;
 mod sweep;
+mod tile;
 #[cfg(feature = "train")]
 mod transpose;
 #[cfg(feature = "train")]

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use orni_math::{LANES, Single};
 
-use super::product::{Line, add_outer_product, line_at, load_line, store_line};
+use super::tile::{Line, add_outer_product, line_at, load_line, store_line};
 
 /// Where the input and the recurrent state are.
 pub(crate) enum Left<'a> {

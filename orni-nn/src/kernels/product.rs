@@ -1,14 +1,9 @@
 //! Rows of activations times a layer's matrix.
-//!
-//! A tile of `M` rows by `N` blocks of sums stays in registers while a panel streams past, so each
-//! load of a weight feeds `M` multiply-adds and each load of an activation feeds `N`.
 
-use orni_math::{Isa, Kernel, LANES, Real, Single, dispatch};
+use orni_math::{LANES, Single, dispatch};
 
+use super::tile::{InTiles, Line, Tiled, add_outer_product, line_at, load_line, store_line};
 use crate::layout::{Matrix, Stage};
-
-/// One row of a panel of `N` blocks.
-pub(super) type Line<const N: usize> = [[f32; LANES]; N];
 
 /// Rows of `width` values that start `stride` apart. The last row has its padding too.
 #[derive(Clone, Copy)]
@@ -87,7 +82,7 @@ impl<'a> Product<'a> {
     /// As [`write`](Self::write), from inside a kernel. One row is done in line.
     #[cfg(feature = "train")]
     #[inline(always)]
-    pub fn write_within<I: Isa>(self, isa: I, output: &mut [f32]) {
+    pub fn write_within<I: orni_math::Isa>(self, isa: I, output: &mut [f32]) {
         if self.count != 1 {
             return self.write(output);
         }
@@ -103,7 +98,7 @@ impl<'a> Product<'a> {
     #[inline(always)]
     fn write_panel<const N: usize>(&self, weights: &[f32], output: &mut [f32]) {
         let lines = weights.as_chunks().0.as_chunks::<N>().0;
-        dispatch(PanelProduct { product: self, lines, output });
+        dispatch(InTiles(PanelProduct { product: self, lines, output }));
     }
 }
 
@@ -114,24 +109,7 @@ struct PanelProduct<'a, const N: usize> {
     output: &'a mut [f32],
 }
 
-impl<const N: usize> Kernel for PanelProduct<'_, N> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(mut self, isa: I) {
-        let zero = isa.f32s();
-        let done = if I::REGISTERS >= 32 {
-            self.tiles::<_, 6>(zero, 0)
-        } else {
-            self.tiles::<_, 3>(zero, 0)
-        };
-        let done = self.tiles::<_, 2>(zero, done);
-        self.tiles::<_, 1>(zero, done);
-    }
-}
-
-impl<const N: usize> PanelProduct<'_, N> {
-    /// Does as many tiles of `M` rows as fit from row `first` on, and returns the next row.
+impl<const N: usize> Tiled for PanelProduct<'_, N> {
     #[inline(always)]
     fn tiles<R: Single, const M: usize>(&mut self, zero: R, mut first: usize) -> usize {
         while first + M <= self.product.count {
@@ -163,7 +141,9 @@ impl<const N: usize> PanelProduct<'_, N> {
         }
         first
     }
+}
 
+impl<const N: usize> PanelProduct<'_, N> {
     #[inline(always)]
     fn start<R: Single>(&mut self, zero: R, row: usize, lane: usize) -> [R; N] {
         let bias = &self.lines[self.lines.len() - 1];
@@ -173,51 +153,5 @@ impl<const N: usize> PanelProduct<'_, N> {
     #[inline(always)]
     fn output_line(&mut self, row: usize) -> &mut Line<N> {
         line_at(self.output, row * self.product.matrix.columns)
-    }
-}
-
-/// The line that starts at `start`.
-#[inline(always)]
-pub(super) fn line_at<const N: usize>(values: &mut [f32], start: usize) -> &mut Line<N> {
-    &mut values[start..start + N * LANES].as_chunks_mut().0.as_chunks_mut().0[0]
-}
-
-/// `sums[m][n] += factors[m] · line[n]`, for one register of each block from `lane` on.
-#[inline(always)]
-pub(super) fn add_outer_product<R: Single, const M: usize, const N: usize>(
-    sums: &mut [[R; N]; M],
-    factors: [R; M],
-    line: &Line<N>,
-    lane: usize,
-) {
-    for (n, block) in line.iter().enumerate() {
-        let weights = factors[0].load(&block[lane..]);
-        for m in 0..M {
-            sums[m][n] = factors[m].mul_add(weights, sums[m][n]);
-        }
-    }
-}
-
-#[inline(always)]
-pub(super) fn load_line<R: Real<Scalar = f32>, const N: usize>(
-    zero: R,
-    line: &Line<N>,
-    lane: usize,
-) -> [R; N] {
-    let mut values = [zero; N];
-    for (value, block) in values.iter_mut().zip(line) {
-        *value = zero.load(&block[lane..]);
-    }
-    values
-}
-
-#[inline(always)]
-pub(super) fn store_line<R: Single, const N: usize>(
-    values: [R; N],
-    line: &mut Line<N>,
-    lane: usize,
-) {
-    for (value, block) in values.iter().zip(line) {
-        value.store(&mut block[lane..]);
     }
 }

@@ -1,8 +1,9 @@
 //! The gradient of a layer's matrix: its inputs, transposed, times the gradient at its sums.
 
-use orni_math::{Isa, Kernel, LANES, Single, dispatch};
+use orni_math::{LANES, Single, dispatch};
 
-use super::product::{Line, Rows, add_outer_product, load_line, store_line};
+use super::Rows;
+use super::tile::{InTiles, Line, Tiled, add_outer_product, load_line, store_line};
 use crate::layout::Matrix;
 
 /// The positions in one pass: few enough that their deltas stay in the nearest cache.
@@ -43,7 +44,7 @@ struct Pass<'a> {
 impl Pass<'_> {
     fn add_to<const N: usize>(self, gradient: &mut [f32]) {
         let lines = gradient.as_chunks_mut().0.as_chunks_mut::<N>().0;
-        dispatch(PanelGradient { pass: self, lines });
+        dispatch(InTiles(PanelGradient { pass: self, lines }));
     }
 }
 
@@ -52,24 +53,7 @@ struct PanelGradient<'a, const N: usize> {
     lines: &'a mut [Line<N>],
 }
 
-impl<const N: usize> Kernel for PanelGradient<'_, N> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(mut self, isa: I) {
-        let zero = isa.f32s();
-        let done = if I::REGISTERS >= 32 {
-            self.tiles::<_, 6>(zero, 0)
-        } else {
-            self.tiles::<_, 3>(zero, 0)
-        };
-        let done = self.tiles::<_, 2>(zero, done);
-        self.tiles::<_, 1>(zero, done);
-    }
-}
-
-impl<const N: usize> PanelGradient<'_, N> {
-    /// Does as many tiles of `M` lines as fit from line `first` on, and returns the next line.
+impl<const N: usize> Tiled for PanelGradient<'_, N> {
     #[inline(always)]
     fn tiles<R: Single, const M: usize>(&mut self, zero: R, mut first: usize) -> usize {
         let Pass { inputs, deltas, stride, column } = self.pass;

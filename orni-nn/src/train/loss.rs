@@ -42,6 +42,18 @@ pub trait Loss {
         let _ = (activation, outputs, targets);
         Ok(())
     }
+
+    /// Like [`check`](Self::check), for the values of each target. They are known to be finite.
+    fn check_target(&self, target: &[f32]) -> Result<(), Error> {
+        let _ = target;
+        Ok(())
+    }
+}
+
+/// With any other target, a cross-entropy has no minimum.
+fn require_probabilities(target: &[f32]) -> Result<(), Error> {
+    let in_range = target.iter().all(|value| (0.0..=1.0).contains(value));
+    Error::require(in_range, "the targets of a cross-entropy must be from 0 to 1")
 }
 
 fn require(suits: bool, reason: &'static str, outputs: usize, targets: usize) -> Result<(), Error> {
@@ -139,6 +151,10 @@ impl Loss for BinaryCrossEntropy {
         let reason = "binary cross-entropy needs a sigmoid output layer";
         require(activation == Activation::Sigmoid, reason, outputs, targets)
     }
+
+    fn check_target(&self, target: &[f32]) -> Result<(), Error> {
+        require_probabilities(target)
+    }
 }
 
 /// The categorical cross-entropy `−Σ y·ln p` in nats, for a softmax output `p` and one-hot or soft
@@ -163,6 +179,10 @@ impl Loss for CrossEntropy {
         let reason = "cross-entropy and KL divergence need a softmax output layer";
         require(activation == Activation::Softmax, reason, outputs, targets)
     }
+
+    fn check_target(&self, target: &[f32]) -> Result<(), Error> {
+        require_probabilities(target)
+    }
 }
 
 /// The Kullback–Leibler divergence `Σ y·ln(y / p)` in nats: [`CrossEntropy`] less the targets' own
@@ -184,5 +204,9 @@ impl Loss for KlDivergence {
 
     fn check(&self, activation: Activation, outputs: usize, targets: usize) -> Result<(), Error> {
         CrossEntropy.check(activation, outputs, targets)
+    }
+
+    fn check_target(&self, target: &[f32]) -> Result<(), Error> {
+        require_probabilities(target)
     }
 }

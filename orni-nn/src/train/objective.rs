@@ -44,6 +44,8 @@ impl<'a> Objective<'a> {
         let ((inputs, targets), activation) = (examples.widths(), network.output_activation());
         Error::check_shape("the width of the inputs", network.inputs(), inputs)?;
         loss.check(activation, network.outputs(), targets)?;
+        (0..examples.positions())
+            .try_for_each(|position| loss.check_target(examples.target(position)))?;
         let mut objective =
             Self { tape: Tape::new(network), loss, activation, examples, batch: vec![] };
         objective.select(examples.sequences());

@@ -65,8 +65,6 @@ fn a_nan_does_not_outlive_a_reset() {
 #[test]
 fn running_allocates_nothing() {
     let mut runner = Runner::new(decoder(20));
-    // The first use reads the environment to choose an instruction set.
-    orni_math::instruction_set();
     let counted = allocation_counter::measure(|| {
         runner.step(&[0.5; 6]);
         runner.rollout(&[0.5; 6], 10, |_| ControlFlow::Continue(())).unwrap();

@@ -176,3 +176,10 @@ fn bad_settings_and_examples_are_refused() {
     assert!(Examples::from_rows(rows(2, f32::NAN).view(), rows(1, 0.0).view()).is_err());
     assert!(matches!(network().loss(&CrossEntropy, &waves(10, 1.0)), Err(Error::Setting(_))));
 }
+
+#[test]
+fn a_cross_entropy_refuses_targets_that_are_not_probabilities() {
+    let network = Network::random(2, &[Layer::dense(1, Sigmoid)], 1).unwrap();
+    assert!(network.loss(&BinaryCrossEntropy, &waves(10, 0.0)).is_ok());
+    assert!(matches!(network.loss(&BinaryCrossEntropy, &waves(10, 1.0)), Err(Error::Setting(_))));
+}
