@@ -83,6 +83,9 @@ pub enum FormatError {
         /// What is there.
         found: Kind,
     },
+    /// The file holds this, where any of the four architectures' models would do.
+    #[error("the file holds {0}, not an action, seq2seq, decoder or integrator model")]
+    NoArchitecture(Kind),
     /// See [`MAX_RECORD_BYTES`].
     #[error("the content is larger than the limit of {} MiB", MAX_RECORD_BYTES >> 20)]
     TooLarge,

@@ -80,8 +80,7 @@ impl LearnedModel {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
         let found = Kind::of(bytes)?;
         let architecture = Architecture::ALL.into_iter().find(|known| known.kind() == found);
-        let architecture =
-            architecture.ok_or(FormatError::WrongKind { expected: Kind::Action, found })?;
+        let architecture = architecture.ok_or(FormatError::NoArchitecture(found))?;
         let stored: StoredModel = container::decode(found, bytes)?;
         let model = Self {
             architecture,

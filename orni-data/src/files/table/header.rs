@@ -24,6 +24,7 @@ pub(super) fn find_header(
 ) -> Result<Cells, FileError> {
     let mut nearest = (required.to_vec(), None);
     let mut first_data = None;
+    let mut candidates = Vec::from([b',', b';', b'\t'].map(Cells::new));
     while lines.number < MAX_TITLE_LINES {
         if !lines.advance().map_err(|cause| FileError::new(path, cause))? {
             break;
@@ -32,13 +33,13 @@ pub(super) fn find_header(
             let message = "this is not UTF-8 text; save it as CSV in UTF-8";
             return Err(FileError::new(path, message.to_owned()));
         }
-        for mut cells in [b',', b';', b'\t'].map(Cells::new) {
+        for (index, cells) in candidates.iter_mut().enumerate() {
             let complete = cells.split(&lines.text);
             let mut missing = required.to_vec();
             missing.retain(|name| !cells.iter().any(|cell| is_named(cell, name)));
             if complete && missing.is_empty() {
                 // Sorting a sheet can move its header below rows, which must not pass for titles.
-                let Some(line) = first_data else { return Ok(cells) };
+                let Some(line) = first_data else { return Ok(candidates.swap_remove(index)) };
                 let message = format!("this data is above the header, on line {}", lines.number);
                 return Err(FileError::new(path, message).at_line(line));
             }
