@@ -17,6 +17,8 @@ pages! {
     embedding: "docs/embedding.md",
     planners: "docs/planners.md",
     replanning: "docs/replanning.md",
+    training: "docs/training.md",
+    your_vehicle: "docs/your-vehicle.md",
 }
 
 #[test]

@@ -38,8 +38,8 @@ Exit status: 0 on success, 1 if a goal is not reached, 2 on bad input or a faile
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// How many threads to work on [default: one for each core]
-    #[arg(long, global = true, value_name = "N", display_order = 100, value_parser = options::threads)]
+    /// The most threads to work on [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 100, value_parser = options::non_zero)]
     threads: Option<NonZeroUsize>,
 }
 

@@ -9,8 +9,6 @@ use orni::planner::load_vehicle;
 
 use crate::failure::Result;
 
-const MAX_THREADS: usize = 1024;
-
 #[derive(Args)]
 pub struct VehicleOption {
     /// Your own vehicle, as TOML; `orni vehicle` prints one to start from
@@ -33,8 +31,10 @@ impl VehicleOption {
 pub struct Threads(pub Option<NonZeroUsize>);
 
 impl Threads {
+    /// More threads than cores would only take memory, and count their waits as planning time.
     pub fn count(self) -> NonZeroUsize {
-        self.0.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+        let cores = std::thread::available_parallelism().ok();
+        self.0.into_iter().chain(cores).min().unwrap_or(NonZeroUsize::MIN)
     }
 
     /// Starts the threads that generation, evaluation and simulation work on.
@@ -43,13 +43,19 @@ impl Threads {
     }
 }
 
-pub fn threads(text: &str) -> Result<NonZeroUsize, String> {
-    let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= MAX_THREADS);
-    count.ok_or_else(|| format!("expected a whole number from 1 to {MAX_THREADS}"))
+pub fn non_zero(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().or(Err("expected a whole number above 0"))
 }
 
 pub fn count(text: &str) -> Result<usize, &'static str> {
-    text.parse().ok().filter(|&count| count > 0).ok_or("expected a whole number above 0")
+    non_zero(text).map(NonZeroUsize::get)
+}
+
+/// The name of a plot, which must not promise another format.
+pub fn svg(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let fits = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
+    fits.then_some(path).ok_or("plots are SVG, so give a name that ends in .svg")
 }
 
 pub fn number(text: &str) -> Result<f64, String> {

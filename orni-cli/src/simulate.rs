@@ -10,7 +10,7 @@ use orni::{Status, Vehicle};
 use serde::Serialize;
 
 use crate::failure::{Exit, Result, note};
-use crate::options::{Threads, VehicleOption};
+use crate::options::{self, Threads, VehicleOption};
 use crate::output::{Out, check_outputs, counted, json_line, table, write_text};
 use crate::{plan, plot, progress};
 
@@ -53,7 +53,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     /// Draw the fan of paths, and the spread of the misses
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = options::svg)]
     plot: Option<PathBuf>,
     #[command(flatten)]
     disturbances: Disturbances,

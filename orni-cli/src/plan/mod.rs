@@ -57,7 +57,7 @@ pub struct Arguments {
     #[arg(long, help_heading = "Output")]
     json: bool,
     /// Draw the flight, its states and its controls; a prediction is drawn against OSPA
-    #[arg(long, value_name = "FILE.svg", conflicts_with = "problems", help_heading = "Output")]
+    #[arg(long, value_name = "FILE.svg", value_parser = options::svg, conflicts_with = "problems", help_heading = "Output")]
     plot: Option<PathBuf>,
     /// Write states and commands at even times, if the goal is reached
     #[arg(long, value_name = "FILE.csv", conflicts_with = "problems", help_heading = "Output")]
@@ -108,6 +108,10 @@ impl Arguments {
 
     fn problem(&self, vehicle: &Vehicle) -> Result<Problem> {
         let mut problem = match (&self.scenario, self.to) {
+            (Some(path), _) if path.extension().is_some_and(|extension| extension == "csv") => {
+                let path = path.display();
+                return Err(Failure::new(format_args!("to plan a table, use --problems {path}")));
+            }
             (Some(path), _) => load_scenario(path, vehicle)?,
             (None, goal) => {
                 let [x, z] = goal.expect("clap requires a task");

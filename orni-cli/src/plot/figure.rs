@@ -140,14 +140,14 @@ impl<'a, 'b> Panel<'a, 'b> {
         Ok(self.chart.plotting_area().draw(&Circle::new(at, px(radius), style))?)
     }
 
-    /// A filled polygon with an outline, which keeps the thinnest wall in sight.
-    pub fn solid(&mut self, corners: &[Point], fill: RGBColor) -> Result<()> {
+    /// A polygon with an outline, which keeps the thinnest wall in sight.
+    pub fn solid(&mut self, corners: &[Point], fill: Option<RGBColor>) -> Result<()> {
         let mut outline = thin::line(&[corners, &corners[..1]].concat(), self.pixel);
-        if outline.len() > 3 {
-            self.chart.plotting_area().draw(&Polygon::new(outline.clone(), fill))?;
-        } else {
-            // A speck, which would otherwise have no length.
+        if outline.len() <= 2 {
+            // Less than a pixel, it would have no length.
             outline.push((corners[0].0 + self.pixel.0, corners[0].1));
+        } else if let Some(fill) = fill {
+            self.chart.plotting_area().draw(&Polygon::new(outline.clone(), fill))?;
         }
         Ok(self
             .chart

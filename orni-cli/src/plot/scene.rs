@@ -14,6 +14,8 @@ const GROUND: RGBColor = RGBColor(222, 212, 190);
 const OBSTACLE: RGBColor = RGBColor(176, 180, 188);
 /// Heights are drawn to the scale of distances, unless that makes them this many times smaller.
 const FLAT: f64 = 3.0;
+/// An obstacle smaller than this is all outline (px).
+const SPECK: f64 = 4.0;
 
 /// Draws the site in a view that holds all of `extent`, then the `paths`, then the start and goal.
 pub fn scene(
@@ -65,15 +67,16 @@ fn near_ground(site: &Site, x: &Range<f64>, z: &Range<f64>) -> Option<f64> {
 }
 
 fn draw_site(panel: &mut Panel, site: &Site, low: [f64; 2], high: [f64; 2]) -> Result<()> {
-    // Obstacles that look the same are drawn once, so a forest costs no more than its pixels.
-    let (mut seen, (wide, tall)) = (HashSet::new(), panel.pixel);
+    // Specks in one place are drawn once, so that a forest costs no more than its pixels.
+    let (mut specks, (wide, tall)) = (HashSet::new(), panel.pixel);
     for obstacle in site.obstacles() {
         let corners = thin::clip(obstacle.clone(), low, high);
-        let mut cells: Vec<_> =
-            corners.iter().map(|p| [p.0 / wide, p.1 / tall].map(|v| (v / 2.0) as i64)).collect();
-        cells.dedup();
-        if !corners.is_empty() && seen.insert(cells) {
-            panel.solid(&corners, OBSTACLE)?;
+        let x = span(corners.iter().map(|corner| corner.0 / wide), 0.0, 0.0);
+        let z = span(corners.iter().map(|corner| corner.1 / tall), 0.0, 0.0);
+        let is_speck = (x.end - x.start).max(z.end - z.start) < SPECK;
+        let place = [x.start, z.start].map(|pixels| (pixels / SPECK).floor() as i64);
+        if !corners.is_empty() && (!is_speck || specks.insert(place)) {
+            panel.solid(&corners, (!is_speck).then_some(OBSTACLE))?;
         }
     }
     if let (Some(first), Some(last)) = (site.ground().first(), site.ground().last()) {
@@ -82,7 +85,7 @@ fn draw_site(panel: &mut Panel, site: &Site, low: [f64; 2], high: [f64; 2]) -> R
         let below = [[right, last[1]], [right, bottom], [left, bottom], [left, first[1]]];
         let corners = thin::clip([site.ground(), &below].concat(), low, high);
         if !corners.is_empty() {
-            panel.solid(&corners, GROUND)?;
+            panel.solid(&corners, Some(GROUND))?;
         }
     }
     Ok(())

@@ -17,7 +17,7 @@ fn an_unwritable_output_is_found_before_the_work() {
 #[test]
 fn an_output_never_replaces_an_input_or_another_output() {
     let folder = Folder::new().with("s.toml", SCENARIO);
-    folder.refuse("plan s.toml --plot ./s.toml", "another name");
+    folder.refuse("plan s.toml --setpoints ./s.toml", "another name");
     folder.refuse("import s.toml -o s.toml", "another name");
     folder.refuse("train decoder -o m --plot ./m", "another name");
     assert_eq!(folder.read("s.toml"), SCENARIO);
