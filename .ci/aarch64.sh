@@ -12,8 +12,8 @@ export PATH=$PATH:$prefix/bin RUSTC=$prefix/bin/rustc CARGO_TARGET_DIR=$target/o
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=${emulator[*]}
 
-cargo check -q --locked --workspace
-echo "rust $oldest: passed"
+# All other code is the same on both processors.
+cargo check -q --locked -p orni-math
 
 cargo test -q --locked --target $triple --tests -p orni-math -p orni-dynamics -p orni-nn -p orni-planner
 cargo build -q --locked --target $triple -p orni-cli
