@@ -122,6 +122,22 @@ impl HybridPlanner {
 
     /// With settings of your own.
     pub fn with_settings(vehicle: Vehicle, settings: HybridSettings) -> Result<Self, SetupError> {
+        let built_in =
+            (vehicle == Vehicle::default()).then(Proposer::embedded).and_then(Result::ok);
+        Self::build(vehicle, built_in, settings)
+    }
+
+    /// For the vehicle that `proposer` was trained for. It never loads the built-in one, which
+    /// matters where there is no room for two.
+    pub fn from_proposer(proposer: Proposer, settings: HybridSettings) -> Result<Self, SetupError> {
+        Self::build(*proposer.vehicle(), Some(proposer), settings)
+    }
+
+    fn build(
+        vehicle: Vehicle,
+        proposer: Option<Proposer>,
+        settings: HybridSettings,
+    ) -> Result<Self, SetupError> {
         let model = FlightModel::new(vehicle)?;
         let count = |field, value, low, high| within(field, value as f64, [low, high], "in all");
         count("bands", settings.bands, 1.0, 20_000.0)?;
@@ -130,8 +146,7 @@ impl HybridPlanner {
         count("bands × max_maneuvers", settings.bands * settings.max_maneuvers, 0.0, 1.6e7)?;
         let scales = Scales::new(&model);
         let set = ManeuverSet::from_scales(&model, &scales);
-        let proposer =
-            (vehicle == Vehicle::default()).then(Proposer::embedded).and_then(Result::ok);
+
         let space = Workspace::new(settings, set.controls().len());
         Ok(Self { model, scales, set, settings, proposer, space })
     }
