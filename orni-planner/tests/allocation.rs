@@ -53,3 +53,13 @@ fn replanning_allocates_nothing() {
     });
     assert_eq!(counted.count_total, 0);
 }
+
+#[test]
+fn loading_a_model_takes_one_copy_of_its_weights() {
+    let decoder = include_bytes!("../models/decoder.orni");
+    let peak = measure(|| drop(orni_planner::LearnedModel::from_bytes(decoder).unwrap())).bytes_max;
+    assert!(peak < decoder.len() as u64 * 5 / 4, "{peak} bytes");
+    let proposer = include_bytes!("../models/proposer.orni");
+    let peak = measure(|| drop(orni_planner::Proposer::from_bytes(proposer).unwrap())).bytes_max;
+    assert!(peak < proposer.len() as u64 * 5 / 4, "{peak} bytes");
+}
