@@ -80,7 +80,7 @@ impl Arguments {
         let name = self.model.to_str().filter(|_| !self.model.is_file()).unwrap_or_default();
         Ok(match name.parse() {
             Ok(architecture) => Model::Learned(LearnedModel::embedded(architecture)),
-            Err(_) if name == "proposer" => Model::Proposer(Proposer::embedded()?),
+            Err(_) if name == "proposer" => Model::Proposer(Proposer::embedded()),
             Err(_) => Model::load(&self.model)?,
         })
     }

@@ -122,8 +122,7 @@ impl HybridPlanner {
 
     /// With settings of your own.
     pub fn with_settings(vehicle: Vehicle, settings: HybridSettings) -> Result<Self, SetupError> {
-        let built_in =
-            (vehicle == Vehicle::default()).then(Proposer::embedded).and_then(Result::ok);
+        let built_in = (vehicle == Vehicle::default()).then(Proposer::embedded);
         Self::build(vehicle, built_in, settings)
     }
 

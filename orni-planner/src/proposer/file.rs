@@ -18,8 +18,8 @@ struct ProposerFile {
 
 impl Proposer {
     /// The built-in proposer, for the default vehicle.
-    pub fn embedded() -> Result<Self, FormatError> {
-        Self::from_bytes(include_bytes!("../../models/proposer.orni"))
+    pub fn embedded() -> Self {
+        Self::from_bytes(include_bytes!("../../models/proposer.orni")).expect("the tests open it")
     }
 
     /// Reads the bytes of a model file.

@@ -92,6 +92,11 @@ impl Refiner {
         follow::follow(&context, &self.set, states, meter, &mut plan.maneuvers);
         plan.route = Route::Network;
         self.improve(problem, meter, plan);
+        // A wild prediction can lead further from the goal than the start is.
+        self.candidate.maneuvers.clear();
+        verify(&self.model, problem, &mut self.candidate);
+        plan.keep_better(&self.candidate);
+        blame_budget(plan, meter);
         Ok(())
     }
 

@@ -179,8 +179,7 @@ fn the_network_is_not_trusted_outside_its_data() {
 
     let mut heavy = Vehicle::default();
     heavy.mass *= 1.4;
-    let mut planner =
-        HybridPlanner::new(heavy).unwrap().with_proposer(Proposer::embedded().unwrap());
+    let mut planner = HybridPlanner::new(heavy).unwrap().with_proposer(Proposer::embedded());
     let plan = planner.plan(&to(60.0, -20.0)).unwrap();
     assert_eq!((plan.status, plan.route), (Status::Reached, Route::Search));
     assert_flies(&FlightModel::new(heavy).unwrap(), &to(60.0, -20.0), &plan);

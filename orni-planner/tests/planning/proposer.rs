@@ -3,8 +3,11 @@
 use std::ops::ControlFlow;
 
 use crate::support::Draw;
-use orni_dynamics::{FlightModel, Vehicle};
-use orni_planner::{HybridPlanner, Proposer, ProposerTraining, Route};
+use orni_dynamics::{FlightModel, State, Vehicle};
+use orni_planner::{
+    Budget, Goal, HybridPlanner, HybridSettings, Plan, Planner, Problem, Proposer,
+    ProposerTraining, Route,
+};
 
 #[test]
 fn a_trained_proposer_gives_another_vehicle_the_fast_path() {
@@ -42,7 +45,7 @@ fn training_repeats_on_any_number_of_threads_and_can_be_stopped() {
 
 #[test]
 fn damaged_files_are_refused() {
-    let bytes = Proposer::embedded().unwrap().to_bytes();
+    let bytes = Proposer::embedded().to_bytes();
     for at in (0..bytes.len()).step_by(97).chain(0..300) {
         let mut flipped = bytes.clone();
         flipped[at] ^= 1 << (at % 8);
@@ -50,4 +53,15 @@ fn damaged_files_are_refused() {
             Proposer::from_bytes(&flipped).is_err() && Proposer::from_bytes(&bytes[..at]).is_err()
         );
     }
+}
+
+#[test]
+fn a_version_1_file_opens_and_still_proposes_well() {
+    let proposer = Proposer::from_bytes(include_bytes!("../formats/proposer-v1.orni")).unwrap();
+    let mut planner = HybridPlanner::from_proposer(proposer, HybridSettings::default()).unwrap();
+    let (problem, mut plan) =
+        (Problem::new(State::level(4.3), Goal::at(60.0, -20.0)), Plan::default());
+    // Too little work to mend a poor proposal.
+    planner.plan_into(&problem, Budget::work(1_000), &mut plan).unwrap();
+    assert!(plan.is_reached() && plan.route == Route::Network && plan.energy < 29.7, "{plan:?}");
 }
