@@ -44,6 +44,10 @@ impl Attempts<'_, '_> {
             }
             if familiar && !self.is_done() && chance > SURELY_GLIDES {
                 self.try_proposal(true, true);
+                // It flaps once and late, which is not always best when there is much flapping to do.
+                if self.best.is_reached() && self.best.energy > self.context.scales.height_price {
+                    self.try_seed(Seed::EarlyFlap, Effort::BRISK);
+                }
                 self.shed_flaps();
             }
             if familiar && self.is_done() {
@@ -57,7 +61,7 @@ impl Attempts<'_, '_> {
             if chance.is_some_and(|chance| !(familiar && chance > SURELY_GLIDES)) {
                 self.try_proposal(true, false);
             }
-            self.try_seeds(&FLAPPING, 2);
+            self.try_seeds(&FLAPPING, 3);
             self.shed_flaps();
         }
     }
@@ -102,11 +106,11 @@ impl Attempts<'_, '_> {
             if self.meter.is_exhausted() || (self.is_done() && index >= always) {
                 break;
             }
-            self.try_seed(seed);
+            self.try_seed(seed, Effort::THOROUGH);
         }
     }
 
-    fn try_seed(&mut self, seed: Seed) {
+    fn try_seed(&mut self, seed: Seed, effort: Effort) {
         let Workspace { tree, rough, .. } = self.space;
         rough.route = Route::Search;
         seed.sketch(&self.context, &mut rough.maneuvers);
@@ -123,9 +127,9 @@ impl Attempts<'_, '_> {
         if rough.maneuvers.is_empty() {
             return;
         }
-        let mut reached = self.polish_rough(Effort::THOROUGH);
+        let mut reached = self.polish_rough(effort);
         // A search's flaps may depend on where their strokes end, which averaging forgets.
-        if !reached && self.space.rough.flaps() && !self.meter.is_exhausted() {
+        if self.space.rough.flaps() && !self.is_done() {
             reached = self.polish_rough(Effort::EXACT);
         }
         // A searched branch is safe even where its refinement is not.

@@ -22,7 +22,7 @@ pub(crate) enum Seed {
     Glides { tail: f64, flare: bool },
     /// A glide, then the flapping that the missing height calls for, then a zoom to the goal.
     LateFlap,
-    /// The same with the flapping first, for a start that is slow or low.
+    /// The flapping first and in several parts, for a fast start or a climb.
     EarlyFlap,
     /// Flapping all the way, at this tail and this share of the range of frequency.
     Flaps { tail: f64, vigour: f64 },
@@ -42,8 +42,8 @@ pub(super) const GLIDING: [Seed; 7] = [
 /// Flapping attempts.
 pub(super) const FLAPPING: [Seed; 11] = [
     Seed::LateFlap,
-    Seed::Tree { flap: true, levels: 14.0, share: 0.125 },
     Seed::EarlyFlap,
+    Seed::Tree { flap: true, levels: 14.0, share: 0.125 },
     Seed::Tree { flap: true, levels: 20.0, share: 0.5 },
     Seed::Flaps { tail: 0.35, vigour: 0.5 },
     Seed::FineTree { flap: true },
@@ -142,10 +142,25 @@ impl Seed {
                 let gliding =
                     (time - 1.65 * flapping - zoom).max((0.25 * time).min(2.5 * scales.time));
                 let (zooms, glides) = (count / 4, count - count / 4 - 1);
-                let before = if matches!(self, Self::LateFlap) { glides } else { glides / 6 };
-                let each = glide(0.55, gliding / glides as f64);
-                maneuvers
-                    .extend((0..=glides).map(|index| if index == before { flap } else { each }));
+                if matches!(self, Self::LateFlap) {
+                    maneuvers.resize(glides, glide(0.55, gliding / glides as f64));
+                    maneuvers.push(flap);
+                } else {
+                    // Flapping does most at speed, which a slow start must first dive for.
+                    let dive = if context.task.start.speed < 1.2 * scales.speed {
+                        gliding.min(1.5 * scales.time)
+                    } else {
+                        0.0
+                    };
+                    let flaps =
+                        ((flapping * frequency / 3.0) as usize).clamp(1, glides.clamp(1, 4));
+                    let after = (((gliding - dive) / scales.time) as usize)
+                        .min(glides.saturating_sub(flaps));
+                    maneuvers.extend((dive > 0.0).then_some(glide(0.45, dive)));
+                    maneuvers.extend((0..flaps).map(|_| flap.lasting(flapping / flaps as f64)));
+                    maneuvers
+                        .extend((0..after).map(|_| glide(0.7, (gliding - dive) / after as f64)));
+                }
                 maneuvers.extend((0..zooms).map(|_| glide(0.9, zoom / zooms as f64)));
             }
             Self::Flaps { tail, vigour } => {
