@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use orni_dynamics::{MAX_DURATION, Maneuver, State, Vehicle};
+use orni_dynamics::{MAX_DURATION, Maneuver, OutOfRange, State, Vehicle};
 use serde::{Deserialize, Serialize};
 
 /// The largest coordinate (m).
@@ -72,19 +72,8 @@ pub enum DatasetError {
         maneuvers: usize,
     },
     /// A number is outside its range, or is not a number.
-    #[error("{field} is {value}, but must be from {low} to {high} {unit}")]
-    OutOfRange {
-        /// What the number is.
-        field: &'static str,
-        /// Its value.
-        value: f64,
-        /// The least allowed value.
-        low: f64,
-        /// The greatest allowed value.
-        high: f64,
-        /// Its unit.
-        unit: &'static str,
-    },
+    #[error(transparent)]
+    OutOfRange(#[from] OutOfRange),
     /// See [`Dataset::MAX_STATES`] and [`Dataset::MAX_FLIGHT_STATES`].
     #[error(
         "a data set holds at most {} states, and at most {} in one flight",
@@ -201,29 +190,21 @@ pub(crate) fn grow<T>(buffer: &mut Vec<T>, more: usize) -> Result<(), DatasetErr
     buffer.try_reserve_exact(more.max(buffer.len() / 4)).map_err(|_| DatasetError::OutOfMemory)
 }
 
-fn within(
-    field: &'static str,
-    value: f64,
-    [low, high]: [f64; 2],
-    unit: &'static str,
-) -> Result<(), DatasetError> {
-    let inside = (low..=high).contains(&value);
-    inside.then_some(()).ok_or(DatasetError::OutOfRange { field, value, low, high, unit })
-}
-
 pub(crate) fn check_state(state: &State) -> Result<(), DatasetError> {
-    within("x", state.x, [-MAX_COORDINATE, MAX_COORDINATE], "m")?;
-    within("z", state.z, [-MAX_COORDINATE, MAX_COORDINATE], "m")?;
-    within("u", state.u, [-1000.0, 1000.0], "m/s")?;
-    within("w", state.w, [-1000.0, 1000.0], "m/s")?;
-    within("pitch", state.pitch, [-6.3, 6.3], "rad")?;
-    within("pitch_rate", state.pitch_rate, [-1000.0, 1000.0], "rad/s")
+    OutOfRange::check("x", state.x, [-MAX_COORDINATE, MAX_COORDINATE], "m")?;
+    OutOfRange::check("z", state.z, [-MAX_COORDINATE, MAX_COORDINATE], "m")?;
+    OutOfRange::check("u", state.u, [-1000.0, 1000.0], "m/s")?;
+    OutOfRange::check("w", state.w, [-1000.0, 1000.0], "m/s")?;
+    OutOfRange::check("pitch", state.pitch, [-6.3, 6.3], "rad")?;
+    OutOfRange::check("pitch_rate", state.pitch_rate, [-1000.0, 1000.0], "rad/s")?;
+    Ok(())
 }
 
 pub(crate) fn check_maneuver(maneuver: &Maneuver) -> Result<(), DatasetError> {
-    within("tail", maneuver.tail, [-1.0, 1.0], "rad")?;
-    within("frequency", maneuver.frequency, [0.0, 50.0], "Hz")?;
-    within("duration", maneuver.duration, [0.0, MAX_DURATION], "s")
+    OutOfRange::check("tail", maneuver.tail, [-1.0, 1.0], "rad")?;
+    OutOfRange::check("frequency", maneuver.frequency, [0.0, 50.0], "Hz")?;
+    OutOfRange::check("duration", maneuver.duration, [0.0, MAX_DURATION], "s")?;
+    Ok(())
 }
 
 #[derive(Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Limits, Maneuver};
+use crate::{Limits, Maneuver, OutOfRange};
 
 /// An ornithopter. The default is the 367 g vehicle of the OSPA paper.
 ///
@@ -71,19 +71,8 @@ pub struct Power {
 #[non_exhaustive]
 pub enum VehicleError {
     /// A parameter is outside the range that the model supports.
-    #[error("{field} is {value}, but must be from {low} to {high} {unit}")]
-    OutOfRange {
-        /// The parameter's path, such as `wing.area`.
-        field: &'static str,
-        /// Its value.
-        value: f64,
-        /// The least allowed value.
-        low: f64,
-        /// The greatest allowed value.
-        high: f64,
-        /// Its unit.
-        unit: &'static str,
-    },
+    #[error(transparent)]
+    OutOfRange(#[from] OutOfRange),
     /// The pitching motion is so fast that no flight could be integrated in useful time.
     #[error(
         "pitch settles within {0:.4} m of flight, but the model needs at least 0.005 m; \
@@ -176,11 +165,9 @@ impl Vehicle {
             ("limits.max_pitch", limits.max_pitch, 0.1, 1.5, "rad"),
             ("limits.min_flapping_speed", limits.min_flapping_speed, 0.1, 50.0, "m/s"),
         ];
-        match ranges.into_iter().find(|&(_, value, low, high, _)| !(low..=high).contains(&value)) {
-            Some((field, value, low, high, unit)) => {
-                Err(VehicleError::OutOfRange { field, value, low, high, unit })
-            }
-            None => Ok(()),
+        for (field, value, low, high, unit) in ranges {
+            OutOfRange::check(field, value, [low, high], unit)?;
         }
+        Ok(())
     }
 }

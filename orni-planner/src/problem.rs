@@ -2,7 +2,7 @@
 
 use core::f64::consts::FRAC_PI_2;
 
-use orni_dynamics::{MAX_AIRSPEED, MIN_AIRSPEED, State, Vehicle};
+use orni_dynamics::{MAX_AIRSPEED, MIN_AIRSPEED, OutOfRange, State, Vehicle};
 use serde::{Deserialize, Serialize};
 
 use crate::Site;
@@ -84,19 +84,8 @@ pub struct Problem {
 #[non_exhaustive]
 pub enum ProblemError {
     /// A number is outside its range, or is not a number.
-    #[error("{field} is {value}, but must be from {} to {} {unit}", short(*low), short(*high))]
-    OutOfRange {
-        /// What the number is, such as `start pitch`.
-        field: &'static str,
-        /// Its value.
-        value: f64,
-        /// The least allowed value.
-        low: f64,
-        /// The greatest allowed value.
-        high: f64,
-        /// Its unit.
-        unit: &'static str,
-    },
+    #[error(transparent)]
+    OutOfRange(#[from] OutOfRange),
     /// The start or the goal is in the ground or an obstacle.
     #[error("the {0} is inside the ground or an obstacle")]
     Buried(&'static str),
@@ -125,23 +114,14 @@ pub enum ProblemError {
     },
 }
 
-/// Rounds a bound for a message.
-fn short(bound: f64) -> f64 {
-    libm::round(bound * 1e4) / 1e4
-}
-
-/// Checks that `value` is within `[low, high]`; NaN is not.
+/// [`OutOfRange::check`], as a [`ProblemError`].
 pub(crate) fn within(
     field: &'static str,
     value: f64,
-    [low, high]: [f64; 2],
+    range: [f64; 2],
     unit: &'static str,
 ) -> Result<(), ProblemError> {
-    if (low..=high).contains(&value) {
-        Ok(())
-    } else {
-        Err(ProblemError::OutOfRange { field, value, low, high, unit })
-    }
+    Ok(OutOfRange::check(field, value, range, unit)?)
 }
 
 impl Problem {

@@ -45,9 +45,9 @@ pub fn load_scenario(path: impl AsRef<Path>, vehicle: &Vehicle) -> Result<Proble
 /// The keys that lead to what `error` is about. Its fields are named like `start pitch`.
 fn keys_of(error: ProblemError) -> Vec<&'static str> {
     match error {
-        ProblemError::OutOfRange { field: "wind", .. } => vec!["site", "wind"],
-        ProblemError::OutOfRange { field, .. } => {
-            field.split(' ').skip_while(|word| !["start", "goal"].contains(word)).collect()
+        ProblemError::OutOfRange(range) if range.field == "wind" => vec!["site", "wind"],
+        ProblemError::OutOfRange(range) => {
+            range.field.split(' ').skip_while(|word| !["start", "goal"].contains(word)).collect()
         }
         ProblemError::Buried(point) | ProblemError::TooClose { point, .. } => vec![point],
         _ => vec!["site"],

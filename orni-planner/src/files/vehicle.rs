@@ -44,7 +44,7 @@ pub fn load_vehicle(path: impl AsRef<Path>) -> Result<Vehicle, FileError> {
     let vehicle = document.parse()?;
     FlightModel::new(vehicle).map(|_| vehicle).map_err(|error| {
         let field = match error {
-            VehicleError::OutOfRange { field, .. } => field,
+            VehicleError::OutOfRange(range) => range.field,
             _ => "pitch_inertia",
         };
         document.blame(&field.split('.').collect::<Vec<_>>(), error)

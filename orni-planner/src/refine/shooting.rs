@@ -197,10 +197,7 @@ impl Kernel for Shot<'_, '_> {
                 |from, to| (to - from).mul_add(share, from),
             );
         }
-        let end = motion.map(
-            #[inline(always)]
-            |lanes| column(lanes),
-        );
+        let end = motion.map(column);
         let extremes = [column(pitch), column(attack), column(speed)];
         Some(stage(context, maneuver, &nudges, origin, &end, &extremes, &contacts))
     }
