@@ -15,6 +15,7 @@ macro_rules! pages {
 
 pages! {
     embedding: "docs/embedding.md",
+    readme: "README.md",
     planners: "docs/planners.md",
     replanning: "docs/replanning.md",
     training: "docs/training.md",
