@@ -15,11 +15,19 @@ export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=${emulator[*]}
 # All other code is the same on both processors.
 cargo check -q --locked -p orni-math
 
-cargo test -q --locked --target $triple --tests -p orni-math -p orni-dynamics -p orni-nn -p orni-planner
+test=(cargo test -q --locked --target $triple -p orni-math -p orni-dynamics -p orni-nn -p orni-planner)
+"${test[@]}" --lib --test flight --test golden --test networks
+# Emulated vectors are hundreds of times slower, so the planners' tests that train, or that plan
+# by the hundred, are left to the other steps.
+"${test[@]}" --test planning -- hard_cases:: replanning:: hybrid::the_small hybrid::moving hybrid::ospa \
+    learned::a_prediction learned::the_action --skip closed_loop --skip not_trusted --skip no_stage
+
 cargo build -q --locked --target $triple -p orni-cli
 orni=("${emulator[@]}" "$CARGO_TARGET_DIR/$triple/debug/orni")
 "${orni[@]}" plan --to 60,-20 >/dev/null
 if [ -d "$shared" ]; then
-    referee_default_planner
+    referee_short_flights
+    head -n 5 "$shared/problems/long_range.csv" >"$target/long_range.csv"
+    referee "$target/long_range.csv" 4
 fi
 echo "aarch64: passed"

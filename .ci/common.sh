@@ -57,12 +57,10 @@ referee() {
     [ "${BASH_REMATCH[1]}" -ge "$least" ] || fail "$file: fewer than $least are reached"
 }
 
-# The default planner on every reference table and scenario.
-referee_default_planner() {
+# The default planner on the tables of short flights, and on every scenario.
+referee_short_flights() {
     referee "$shared/problems/mid_range.csv" 239
     referee "$shared/problems/landing.csv" 295
-    referee "$shared/problems/long_range.csv" 39
-    referee "$shared/problems/reachable.csv" 196
     for scenario in scenarios/*.toml; do
         referee "$scenario" 1
     done

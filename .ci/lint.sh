@@ -1,7 +1,7 @@
 # Formatting, clippy and rustdoc, with warnings denied.
 . .ci/common.sh
 
-for folder in firmware examples/dependent; do
+for folder in firmware fuzz examples/dependent; do
     (cd "$folder" && cargo fmt --check)
 done
 cargo fmt --all --check

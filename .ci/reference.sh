@@ -8,7 +8,9 @@ fi
 cargo test -q --locked -- --ignored
 # The tests have built the command.
 orni=("$target/debug/orni")
-referee_default_planner
+referee_short_flights
+referee "$shared/problems/long_range.csv" 39
+referee "$shared/problems/reachable.csv" 196
 referee "$shared/problems/mid_range.csv" 230 1 --planner ospa
 referee "$shared/problems/mid_range.csv" 120 2 --planner action
 referee "$shared/problems/mid_range.csv" 200 0.05 --planner decoder --refine

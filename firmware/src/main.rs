@@ -12,15 +12,20 @@ use alloc::vec;
 
 use cortex_m_rt::{ExceptionFrame, entry, exception};
 use cortex_m_semihosting::{debug, hprintln};
+use orni::planner::Proposer;
 use orni::{
     Budget, Goal, HybridPlanner, HybridSettings, Plan, Planner, Problem, Route, Site, State,
-    Vehicle,
 };
+
+/// Any file from `orni train proposer` can stand here, and brings its vehicle.
+static MODEL: &[u8] = include_bytes!("../../orni-planner/models/proposer.orni");
 
 #[entry]
 fn main() -> ! {
     memory::open_heap();
-    let mut planner = planner();
+    let proposer = Proposer::from_bytes(MODEL).expect("a valid model");
+    let mut planner =
+        HybridPlanner::from_proposer(proposer, HybridSettings::SMALL).expect("valid settings");
     let mut plan = Plan::with_capacity(planner.settings().max_maneuvers);
     let open = Problem::new(State::level(4.257), Goal::at(60.0, -20.0));
     let wall = vec![[30.0, -40.0], [30.5, -40.0], [30.5, -7.0], [30.0, -7.0]];
@@ -36,11 +41,6 @@ fn main() -> ! {
 
     memory::report();
     exit(debug::EXIT_SUCCESS)
-}
-
-fn planner() -> HybridPlanner {
-    let planner = HybridPlanner::with_settings(Vehicle::default(), HybridSettings::SMALL);
-    planner.expect("a valid vehicle")
 }
 
 /// Plans, and then checks the plan by flying it through the flight model.
