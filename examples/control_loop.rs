@@ -23,8 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let (time, state) = (vehicle.time(), vehicle.state());
         let command = if time + 1e-9 >= next_update {
             next_update += PERIOD;
-            pilot
-                .update(time, Measurement::with_ground_velocity(state, state.ground_velocity(WIND)))
+            pilot.update(time, Measurement::new(state, state.ground_velocity(WIND)))
         } else {
             pilot.command(time)
         };

@@ -54,6 +54,7 @@ pub use orni_nn as nn;
 pub use orni_planner as planner;
 #[doc(inline)]
 pub use orni_planner::{
-    Budget, Goal, Guidance, HybridPlanner, HybridSettings, OspaPlanner, Plan, Planner, Problem,
-    ProblemError, Refiner, Replanner, Route, SetupError, Site, Status,
+    Budget, Command, Fault, Goal, Guidance, HybridPlanner, HybridSettings, Measurement,
+    OspaPlanner, Plan, Planner, Problem, ProblemError, Refiner, ReplanSettings, Replanner, Route,
+    SetupError, Site, Status,
 };

@@ -105,6 +105,7 @@ struct Report {
 struct Figures {
     success_rate: f64,
     safe_rate: f64,
+    clearance_rate: f64,
     miss_median: f64,
     miss_p95: f64,
     miss_max: f64,
@@ -113,10 +114,11 @@ struct Figures {
 }
 
 impl From<&Runs> for Figures {
-    fn from(&Runs { success_rate, safe_rate, miss, energy, .. }: &Runs) -> Self {
+    fn from(&Runs { success_rate, safe_rate, clearance_rate, miss, energy, .. }: &Runs) -> Self {
         Self {
             success_rate,
             safe_rate,
+            clearance_rate,
             miss_median: miss.median,
             miss_p95: miss.p95,
             miss_max: miss.max,
@@ -185,6 +187,7 @@ fn print(out: &mut Out, report: &Report, tolerance: f64) -> io::Result<()> {
     let rows = [
         row("succeeded", |runs| format!("{:.1}%", 100.0 * runs.success_rate)),
         row("stayed safe", |runs| format!("{:.1}%", 100.0 * runs.safe_rate)),
+        row("kept clearance", |runs| format!("{:.1}%", 100.0 * runs.clearance_rate)),
         row("median miss (m)", |runs| format!("{:.3}", runs.miss_median)),
         row("p95 miss (m)", |runs| format!("{:.3}", runs.miss_p95)),
         row("worst miss (m)", |runs| format!("{:.3}", runs.miss_max)),

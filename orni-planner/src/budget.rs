@@ -5,7 +5,8 @@ use core::fmt;
 /// How much a planner may do before it returns its best plan so far. The default has no bound of
 /// its own; every planner stops by itself.
 ///
-/// The verification of the returned plan always runs, so a call outlasts its budget by one flight.
+/// A plan is always verified. That may outlast the budget by a quarter, or by 4,000 steps (about 25 s
+/// of gliding) if that is more, and a plan too long for that is cut short.
 #[derive(Clone, Copy, Default)]
 pub struct Budget<'a> {
     work: Option<u64>,
@@ -53,19 +54,39 @@ pub(crate) struct Meter<'a> {
     spent: u64,
     next_poll: u64,
     exhausted: bool,
+    /// What had been spent when the budget ran out.
+    allowed: u64,
+    may_cut: bool,
 }
 
 impl<'a> Meter<'a> {
     const POLL_INTERVAL: u64 = 256;
+    const GRACE: u64 = 4_000;
 
     pub(crate) fn new(budget: Budget<'a>) -> Self {
-        Self { budget, spent: 0, next_poll: 0, exhausted: false }
+        Self { budget, spent: 0, next_poll: 0, exhausted: false, allowed: 0, may_cut: true }
+    }
+
+    /// Lets verification run to the end of any plan.
+    pub(crate) fn never_cutting(self) -> Self {
+        Self { may_cut: false, ..self }
+    }
+
+    /// Records `steps` of verification, and returns whether that may go on.
+    pub(crate) fn spend_verifying(&mut self, steps: usize) -> bool {
+        self.spend(steps)
+            || !self.may_cut
+            || self.spent - self.allowed <= (self.allowed / 4).max(Self::GRACE)
     }
 
     /// Records `steps` of work, and returns whether there is budget left.
     pub(crate) fn spend(&mut self, steps: usize) -> bool {
         self.spent += steps as u64;
-        self.exhausted |= self.budget.work.is_some_and(|work| self.spent > work);
+        if self.exhausted {
+            return false;
+        }
+        self.allowed = self.spent;
+        self.exhausted = self.budget.work.is_some_and(|work| self.spent > work);
         if self.spent >= self.next_poll {
             self.next_poll = self.spent + Self::POLL_INTERVAL;
             self.exhausted |= self.budget.has_expired();

@@ -11,7 +11,8 @@ use crate::problem::within;
 use crate::scales::Scales;
 use crate::search::{Guide, Sweep, Tree};
 use crate::task::Task;
-use crate::{Budget, ManeuverSet, Plan, Planner, Problem, ProblemError, Route, SetupError, verify};
+use crate::verify::verify_within;
+use crate::{Budget, ManeuverSet, Plan, Planner, Problem, ProblemError, Route, SetupError};
 
 /// The settings of an [`OspaPlanner`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,6 +103,16 @@ impl OspaPlanner {
     }
 }
 
+impl core::fmt::Debug for OspaPlanner {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        let mut fields = f.debug_struct("OspaPlanner");
+        fields
+            .field("vehicle", self.model.vehicle())
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Planner for OspaPlanner {
     fn plan_into(
         &mut self,
@@ -133,7 +144,7 @@ impl Planner for OspaPlanner {
             }
         }
         plan.route = Route::Search;
-        verify(&self.model, problem, plan);
+        verify_within(&self.model, problem, &mut meter, plan);
         blame_budget(plan, &meter);
         Ok(())
     }

@@ -96,9 +96,10 @@ impl Plan {
         self.maneuvers.iter().any(|maneuver| maneuver.is_flapping())
     }
 
-    /// Whether the flight keeps within the limits and clear of the site, wherever it ends.
+    /// Whether the flight was verified to keep within the limits and clear of the site, wherever it ends.
     pub fn is_safe(&self) -> bool {
-        !matches!(self.fault, Some(Fault::Limit(_) | Fault::Clearance))
+        self.is_reached()
+            || matches!(self.fault, Some(Fault::Miss | Fault::ArrivalSpeed | Fault::ArrivalPitch))
     }
 
     /// Becomes a copy of `other` if that is better: reached first, then safe, then cheaper if

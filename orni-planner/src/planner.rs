@@ -37,14 +37,14 @@ pub(crate) fn blame_budget(plan: &mut Plan, meter: &Meter<'_>) {
     }
 }
 
-/// Why a planner cannot be built.
+/// Why a planner, a replanner or a simulation cannot be set up.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SetupError {
     /// The vehicle cannot be modelled.
     #[error(transparent)]
     Vehicle(#[from] VehicleError),
-    /// A setting is out of range.
+    /// A setting is out of range, or the goal or problem that was given with it is invalid.
     #[error(transparent)]
-    Setting(#[from] ProblemError),
+    Input(#[from] ProblemError),
 }

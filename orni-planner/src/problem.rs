@@ -89,9 +89,9 @@ pub enum ProblemError {
     /// The start or the goal is in the ground or an obstacle.
     #[error("the {0} is inside the ground or an obstacle")]
     Buried(&'static str),
-    /// The start or the goal is nearer to the ground or an obstacle than the clearance allows.
+    /// The start or the goal is inside the clearance, or too near its edge for a flight to be verified.
     #[error(
-        "the {point} is {distance:.3} m from the ground or an obstacle, but the clearance is {clearance} m"
+        "the {point} is {distance:.3} m from the ground or an obstacle, but must be 0.01 m beyond the clearance of {clearance} m"
     )]
     TooClose {
         /// `start` or `goal`.

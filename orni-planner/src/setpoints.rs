@@ -17,6 +17,8 @@ pub struct Setpoint {
     pub tail: f64,
     /// Flapping frequency (Hz); 0 is a glide.
     pub frequency: f64,
+    /// Time since the present maneuver began, which is when the wing's phase was zero (s).
+    pub maneuver_time: f64,
 }
 
 /// Evenly spaced [`Setpoint`]s; see [`Plan::setpoints`].
@@ -54,10 +56,10 @@ impl Plan {
 
 impl Setpoints<'_> {
     fn advance_to(&mut self, time: f64) -> Setpoint {
-        let mut command = Maneuver::default();
+        let (mut command, mut began) = (Maneuver::default(), 0.0);
         self.ended = true;
         while let Some((&maneuver, rest)) = self.maneuvers.split_first() {
-            command = maneuver;
+            (command, began) = (maneuver, self.began);
             let (now, end) = (self.flight.time(), self.began + maneuver.duration);
             let part = maneuver.lasting((time.min(end) - now).max(0.0));
             if self.flight.resume(part, now - self.began, |_| Ok::<_, Violation>(())).is_err() {
@@ -74,6 +76,7 @@ impl Setpoints<'_> {
             state: self.flight.state(),
             tail: command.tail,
             frequency: command.frequency,
+            maneuver_time: self.flight.time() - began,
         }
     }
 }

@@ -4,10 +4,13 @@
 //! sixteenfold, so the gap between the two flights is a generous bound on the finer one's error,
 //! and every condition must hold with that gap to spare.
 
-use orni_dynamics::{Flight, FlightModel, Maneuver, State, Step, Violation};
+use alloc::vec::Vec;
 
-use crate::site::Terrain;
-use crate::{Fault, Plan, Problem, Status};
+use orni_dynamics::{Flight, FlightModel, Maneuver, State, Violation};
+
+use crate::budget::Meter;
+use crate::site::Lookout;
+use crate::{Budget, Fault, Plan, Problem, Status};
 
 /// Spare, besides the gap, for the error that the two flights share (m, m/s and rad).
 const SPARE_DISTANCE: f64 = 0.003;
@@ -30,11 +33,22 @@ const FINEST: f64 = 8.0;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn verify(model: &FlightModel, problem: &Problem, plan: &mut Plan) {
+    verify_within(model, problem, &mut Meter::new(Budget::default()), plan);
+}
+
+/// As [`verify`], but a plan that takes too long past the budget is cut short where it has got to.
+pub(crate) fn verify_within(
+    model: &FlightModel,
+    problem: &Problem,
+    meter: &mut Meter<'_>,
+    plan: &mut Plan,
+) {
     let mut fineness = 1.0;
     let (end, fault) = loop {
-        let trial = Trial::fly(model, problem, &plan.maneuvers, fineness);
-        let fault = trial.fault(problem, 1.0);
-        if fault.is_none() || fineness >= FINEST || trial.fault(problem, 0.0).is_some() {
+        let trial = Trial::fly(model, problem, &mut plan.maneuvers, fineness, meter);
+        let fault = trial.fault(problem, true);
+        let settled = fault.is_none() || trial.fault(problem, false).is_some();
+        if settled || fineness >= FINEST || meter.is_exhausted() {
             break (trial.fine, fault);
         }
         fineness *= 2.0;
@@ -58,47 +72,70 @@ fn offset_to_goal(Problem { start, goal, .. }: &Problem, end: State) -> f64 {
 struct Trial {
     fine: State,
     coarse: State,
-    /// The widest gap between the flights at the end of any maneuver (m).
-    drift: f64,
     /// Whether anything is flown at all, and so whether there is any error.
     flown: bool,
     violation: Option<Violation>,
-    /// The fine flight's least distance from the site, beyond the clearance (m).
-    room: f64,
+    /// The fine flight's least distance from the site beyond the clearance, and the same less the
+    /// gap between the flights by then (m).
+    room: [f64; 2],
 }
 
 impl Trial {
-    fn fly(model: &FlightModel, problem: &Problem, maneuvers: &[Maneuver], fineness: f64) -> Self {
+    /// If the meter calls a halt, `maneuvers` are cut to what had been flown.
+    fn fly(
+        model: &FlightModel,
+        problem: &Problem,
+        maneuvers: &mut Vec<Maneuver>,
+        fineness: f64,
+        meter: &mut Meter<'_>,
+    ) -> Self {
         let start = Flight::new(model, problem.start.at(0.0, 0.0)).with_wind(problem.site.wind());
         let (mut fine, mut coarse) =
             (start.clone().with_fineness(fineness), start.with_fineness(fineness / 2.0));
         let mut lookout = problem.site.terrain().map(|terrain| Lookout::new(terrain, problem));
-        let (mut violation, mut drift) = (None, 0.0f64);
-        for (index, &maneuver) in maneuvers.iter().enumerate() {
-            let last = index + 1 == maneuvers.len();
-            violation = violation.or(model.vehicle().limits.check(maneuver, last).err());
+        let (mut violation, mut drift, mut room) = (None, 0.0f64, [f64::INFINITY; 2]);
+        let mut index = 0;
+        while let Some(mut maneuver) = maneuvers.get(index).copied() {
+            let (began, work) = (fine.time(), if maneuver.is_flapping() { 4 } else { 2 });
             // A broken limit does not end the flight, so that the miss is the true one.
-            let flown = fine.fly(maneuver, |step| {
+            let mut flown = fine.fly(maneuver, |step| {
                 violation = violation.or(step.check_limits().err());
                 lookout.iter_mut().for_each(|lookout| lookout.watch(step));
-                Ok(())
+                if meter.spend_verifying(work) { Ok(()) } else { Err(None) }
             });
-            if let Err(cause) = flown.and(coarse.fly(maneuver, |_| Ok(()))) {
-                violation = violation.or(Some(cause));
+            if flown == Err(None) {
+                maneuver.duration = fine.time() - began;
+                maneuvers.truncate(index);
+                maneuvers.push(maneuver);
+                flown = Ok(());
+            }
+            index += 1;
+            violation = model
+                .vehicle()
+                .limits
+                .check(maneuver, index == maneuvers.len())
+                .err()
+                .or(violation);
+            if let Err(cause) = flown.and_then(|()| coarse.fly(maneuver, |_| Ok(()))) {
+                violation = violation.or(cause);
                 break;
             }
             let ([x, z], [rough_x, rough_z]) = (fine.position(), coarse.position());
             drift = drift.max(libm::hypot(x - rough_x, z - rough_z));
+            if let Some(nearest) = lookout.as_mut().map(Lookout::take_room) {
+                room = [room[0].min(nearest), room[1].min(nearest - drift)];
+            }
         }
-        let room = lookout.map_or(f64::INFINITY, |lookout| lookout.room);
         let flown = !maneuvers.is_empty();
-        Self { fine: fine.state(), coarse: coarse.state(), drift, flown, violation, room }
+        Self { fine: fine.state(), coarse: coarse.state(), flown, violation, room }
     }
 
-    /// The first condition that fails with `caution` times the gap between the flights to spare.
-    fn fault(&self, problem: &Problem, caution: f64) -> Option<Fault> {
+    /// The first condition that fails with the gap between the flights to spare if `cautious`.
+    fn fault(&self, problem: &Problem, cautious: bool) -> Option<Fault> {
         let (goal, wind) = (problem.goal, problem.site.wind());
-        let error = |gap: f64, spare| if self.flown { caution * gap.abs() + spare } else { 0.0 };
+        let error = |gap: f64, spare| {
+            if self.flown { spare + if cautious { gap.abs() } else { 0.0 } } else { 0.0 }
+        };
         let speed = |state: State| {
             let [forward, up] = state.ground_velocity(wind);
             libm::hypot(forward, up)
@@ -115,48 +152,12 @@ impl Trial {
             (low + pitch_error..=high - pitch_error).contains(&self.fine.pitch)
         };
         let conditions = [
-            (self.room >= error(self.drift, SPARE_DISTANCE), Fault::Clearance),
+            (self.room[usize::from(cautious)] >= SPARE_DISTANCE, Fault::Clearance),
             (offset_to_goal(problem, self.fine) + end_error <= goal.tolerance, Fault::Miss),
             (goal.max_speed.is_none_or(slow_enough), Fault::ArrivalSpeed),
             (goal.pitch.is_none_or(pitched), Fault::ArrivalPitch),
         ];
         let unmet = conditions.into_iter().find(|(holds, _)| !holds).map(|(_, fault)| fault);
         self.violation.map(Fault::Limit).or(unmet)
-    }
-}
-
-/// Measures a whole path's distance from the site, and not only its samples'.
-struct Lookout<'a> {
-    terrain: &'a Terrain,
-    origin: [f64; 2],
-    clearance: f64,
-    room: f64,
-    /// How far the path can go before it could come nearer than it already has (m).
-    free: f64,
-}
-
-impl<'a> Lookout<'a> {
-    /// Room beyond this is not told apart (m).
-    const AMPLE: f64 = 1.0;
-    const HORIZON: f64 = 4.0;
-
-    fn new(terrain: &'a Terrain, problem: &Problem) -> Self {
-        let (origin, clearance) = ([problem.start.x, problem.start.z], problem.site.clearance());
-        let room = terrain.distance(origin, origin, clearance + Self::AMPLE) - clearance;
-        Self { terrain, origin, clearance, room, free: 0.0 }
-    }
-
-    fn watch(&mut self, Step { from, to, duration, .. }: &Step) {
-        // An arc leaves its chord by a·t²/8. This is twice that, as `a` is only the step's mean.
-        let turn = to.speed * (to.path_angle - from.path_angle).abs();
-        let bulge = 0.25 * duration * (turn + (to.speed - from.speed).abs());
-        self.free -= (to.x - from.x).abs() + (to.z - from.z).abs() + bulge;
-        if self.free < 0.0 {
-            let [a, b] = [from, to].map(|end| [end.x + self.origin[0], end.z + self.origin[1]]);
-            let distance = self.terrain.distance(a, b, self.clearance + Self::HORIZON);
-            let room = distance - self.clearance - bulge;
-            self.room = self.room.min(room);
-            self.free = room - self.room;
-        }
     }
 }

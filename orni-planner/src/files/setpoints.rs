@@ -6,7 +6,8 @@ use orni_dynamics::State;
 
 use crate::Setpoint;
 
-/// Writes the columns `time`, `x`, `z`, `u`, `w`, `pitch`, `pitch_rate`, `tail` and `frequency`.
+/// Writes the columns `time`, `x`, `z`, `u`, `w`, `pitch`, `pitch_rate`, `tail`, `frequency` and
+/// `maneuver_time`.
 ///
 /// ```no_run
 /// # use orni_dynamics::{FlightModel, Vehicle};
@@ -20,12 +21,12 @@ pub fn write_setpoints(
     mut stream: impl Write,
     setpoints: impl IntoIterator<Item = Setpoint>,
 ) -> io::Result<()> {
-    writeln!(stream, "time,{},tail,frequency", State::NAMES.join(","))?;
-    for Setpoint { time, state, tail, frequency } in setpoints {
+    writeln!(stream, "time,{},tail,frequency,maneuver_time", State::NAMES.join(","))?;
+    for Setpoint { time, state, tail, frequency, maneuver_time } in setpoints {
         let State { x, z, u, w, pitch, pitch_rate } = state;
         // The controls keep every digit, since rounding could take one past its limit.
         write!(stream, "{time:.6},{x:.6},{z:.6},{u:.6},{w:.6},{pitch:.6},{pitch_rate:.6}")?;
-        writeln!(stream, ",{tail},{frequency}")?;
+        writeln!(stream, ",{tail},{frequency},{maneuver_time:.6}")?;
     }
     Ok(())
 }

@@ -6,7 +6,8 @@ use super::seeds::{FLAPPING, GLIDING, Seed, could_glide};
 use super::{HybridSettings, Workspace};
 use crate::budget::Meter;
 use crate::refine::{Context, Effort, Shaping};
-use crate::{Goal, ManeuverSet, Plan, Problem, Proposer, Route, verify};
+use crate::verify::verify_within;
+use crate::{Goal, ManeuverSet, Plan, Problem, Proposer, Route};
 
 /// The network's chances of having to flap, past which the other kind of plan is not proposed.
 const SURELY_GLIDES: f32 = 0.02;
@@ -134,7 +135,7 @@ impl Attempts<'_, '_> {
         }
         // A searched branch is safe even where its refinement is not.
         if !reached && sweep.is_some() && !self.space.candidate.is_safe() {
-            verify(self.context.model, self.problem, &mut self.space.rough);
+            verify_within(self.context.model, self.problem, self.meter, &mut self.space.rough);
             self.best.keep_better(&self.space.rough);
         }
     }

@@ -3,6 +3,8 @@
 mod attempts;
 pub(crate) mod seeds;
 
+use core::fmt;
+
 use orni_dynamics::{FlightModel, Maneuver, Vehicle};
 use serde::{Deserialize, Serialize};
 
@@ -78,6 +80,8 @@ pub struct HybridPlanner {
 pub(crate) struct Revision {
     /// See [`ReplanSettings::margin`](crate::ReplanSettings::margin).
     pub margin: f64,
+    /// The clearance to steer for, which may be more than the problem requires (m).
+    pub clearance: f64,
     /// Whether to take a step towards a better plan, besides correcting this one.
     pub improve: bool,
     pub may_start_afresh: bool,
@@ -183,19 +187,25 @@ impl HybridPlanner {
     pub(crate) fn replan(
         &mut self,
         problem: &Problem,
-        Revision { margin, improve, may_start_afresh }: Revision,
+        Revision { margin, clearance, improve, may_start_afresh }: Revision,
         budget: Budget<'_>,
         plan: &mut Plan,
     ) -> Result<bool, ProblemError> {
         problem.validate(self.model.vehicle())?;
-        let meter = &mut Meter::new(budget);
+        // A plan cut short would replace a good one.
+        let meter = &mut Meter::new(budget).never_cutting();
         let mut attempts = self.attempts(problem, margin, meter, plan);
+        (attempts.context.task.clearance, attempts.context.whole_strokes) = (clearance, true);
         let afresh = !attempts.correct(improve) && may_start_afresh;
         if afresh {
             attempts.run();
         }
         blame_budget(plan, meter);
         Ok(afresh)
+    }
+
+    pub(crate) fn scales(&self) -> &Scales {
+        &self.scales
     }
 
     /// The flattest glide, for a moment.
@@ -225,6 +235,16 @@ impl HybridPlanner {
             meter,
             best,
         }
+    }
+}
+
+impl fmt::Debug for HybridPlanner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HybridPlanner")
+            .field("vehicle", self.model.vehicle())
+            .field("settings", &self.settings)
+            .field("has_proposer", &self.proposer.is_some())
+            .finish_non_exhaustive()
     }
 }
 

@@ -117,3 +117,9 @@ impl Refiner {
         blame_budget(plan, meter);
     }
 }
+
+impl core::fmt::Debug for Refiner {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Refiner").field("vehicle", self.model.vehicle()).finish_non_exhaustive()
+    }
+}

@@ -9,7 +9,8 @@ use super::solver::Solver;
 use super::variables::SHORTEST;
 use super::{Context, Shaping};
 use crate::budget::Meter;
-use crate::{Fault, Goal, Plan, Problem, verify};
+use crate::verify::verify_within;
+use crate::{Fault, Goal, Plan, Problem};
 
 /// The violation to get under, unless the tolerance asks for less (m).
 const AIM: f64 = 0.015;
@@ -77,7 +78,7 @@ impl Polisher {
     ) {
         let first = self.hold_to_path(&mut context, &mut plan.maneuvers, meter);
         let mut violation = self.optimise(&context, &mut plan.maneuvers, first, effort, meter);
-        check(&context, problem, meter, plan);
+        verify_within(context.model, problem, meter, plan);
         // The lanes are coarser than the verifying flight, but their error hardly moves with a small
         // change of plan, so it can be measured and aimed off.
         for _ in 0..3 {
@@ -94,7 +95,7 @@ impl Polisher {
             }
             let (window, aim) = (&mut plan.maneuvers[first..], 0.5 * aim(&context));
             violation = self.solver.solve(&context, window, Effort::TOUCH, aim, meter);
-            check(&context, problem, meter, plan);
+            verify_within(context.model, problem, meter, plan);
         }
     }
 
@@ -179,13 +180,6 @@ impl Polisher {
         }
         last_window
     }
-}
-
-/// Verifies the plan, and charges about what that takes.
-fn check(context: &Context<'_>, problem: &Problem, meter: &mut Meter<'_>, plan: &mut Plan) {
-    verify(context.model, problem, plan);
-    let steps = |m: &Maneuver| m.duration * (100.0 / context.scales.time + 100.0 * m.frequency);
-    meter.spend(plan.maneuvers.iter().map(steps).sum::<f64>() as usize);
 }
 
 fn aim(context: &Context<'_>) -> f64 {

@@ -34,6 +34,8 @@ pub(crate) struct Context<'a> {
     /// Interpolates a flap between whole strokes. Its end otherwise swings with the wing, which
     /// puts a local minimum at every stroke.
     pub averaged: bool,
+    /// Lets one flap follow another only after a whole number of strokes.
+    pub whole_strokes: bool,
     /// Multiplies the margins that are kept from the limits and the clearance.
     pub caution: f64,
     /// How far the verifying flight ends from the lanes'.
@@ -61,7 +63,15 @@ pub(super) struct Nudges([f32; VARIED]);
 
 impl<'a> Context<'a> {
     pub(crate) fn new(model: &'a FlightModel, scales: &'a Scales, task: Task<'a>) -> Self {
-        Self { model, scales, task, averaged: false, caution: 1.0, bias: Motion::default() }
+        Self {
+            model,
+            scales,
+            task,
+            averaged: false,
+            whole_strokes: false,
+            caution: 1.0,
+            bias: Motion::default(),
+        }
     }
 
     /// Flies `maneuver` from `start`. `None` if the flight diverges or the budget runs out.

@@ -104,6 +104,9 @@ impl Variables {
             for (at, (value, range)) in (offset..offset + fields(maneuver)).zip(ranges) {
                 bounds[at] = range.map(|limit| (limit - value) / self.units[at]);
             }
+            if has_fixed_strokes(context, maneuvers, index) {
+                bounds[offset + 1..offset + 3].fill([0.0; 2]);
+            }
         }
     }
 
@@ -173,8 +176,19 @@ impl Variables {
 /// Brings every maneuver within the limits.
 pub(super) fn confine(context: &Context<'_>, maneuvers: &mut [Maneuver]) {
     let count = maneuvers.len();
-    for (index, maneuver) in maneuvers.iter_mut().enumerate() {
-        *maneuver = context.task.limits.clamp(*maneuver, index + 1 == count);
+    for index in 0..count {
+        let mut maneuver = context.task.limits.clamp(maneuvers[index], index + 1 == count);
         maneuver.duration = maneuver.duration.max(SHORTEST);
+        if has_fixed_strokes(context, maneuvers, index) {
+            let fewest = libm::ceil(context.task.limits.min_duration * maneuver.frequency + 1e-9);
+            maneuver.duration = libm::round(maneuver.duration * maneuver.frequency).max(fewest)
+                / maneuver.frequency;
+        }
+        maneuvers[index] = maneuver;
     }
+}
+
+fn has_fixed_strokes(context: &Context<'_>, maneuvers: &[Maneuver], index: usize) -> bool {
+    let flaps = |index: usize| maneuvers.get(index).is_some_and(|maneuver| maneuver.is_flapping());
+    context.whole_strokes && !context.averaged && flaps(index) && flaps(index + 1)
 }

@@ -3,6 +3,9 @@
 use orni_dynamics::{MAX_AIRSPEED, State};
 use serde::{Deserialize, Serialize};
 
+use crate::ProblemError;
+use crate::problem::{MAX_COORDINATE, within};
+
 /// What the sensors say. A [`State`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -15,16 +18,27 @@ pub struct Measurement {
 
 impl Measurement {
     /// A state with the velocity over the ground, forward and up (m/s).
-    pub fn with_ground_velocity(state: State, ground_velocity: [f64; 2]) -> Self {
+    pub fn new(state: State, ground_velocity: [f64; 2]) -> Self {
         Self { state, ground_velocity: Some(ground_velocity) }
     }
 
-    /// Whether it can be let into the estimate of the wind, which would keep a wild value for long.
-    pub(super) fn is_plausible(&self) -> bool {
-        let air = self.state.ground_velocity([0.0; 2]);
-        let ground = self.ground_velocity.unwrap_or(air);
-        self.state.to_array().iter().all(|value| value.is_finite())
-            && air.iter().chain(&ground).all(|speed| speed.abs() <= MAX_AIRSPEED)
+    /// Keeps wild values out of the estimate of the wind, which would hold them for long.
+    pub(super) fn validate(&self) -> Result<(), ProblemError> {
+        let State { x, z, u, w, pitch, pitch_rate } = self.state;
+        let [forward, up] = self.ground_velocity.unwrap_or_default();
+        let fields = [
+            ("measured x", x, MAX_COORDINATE, "m"),
+            ("measured z", z, MAX_COORDINATE, "m"),
+            ("measured u", u, MAX_AIRSPEED, "m/s"),
+            ("measured w", w, MAX_AIRSPEED, "m/s"),
+            ("measured pitch", pitch, core::f64::consts::FRAC_PI_2, "rad"),
+            ("measured pitch_rate", pitch_rate, 30.0, "rad/s"),
+            ("measured forward ground velocity", forward, MAX_AIRSPEED, "m/s"),
+            ("measured upward ground velocity", up, MAX_AIRSPEED, "m/s"),
+        ];
+        fields
+            .into_iter()
+            .try_for_each(|(field, value, most, unit)| within(field, value, [-most, most], unit))
     }
 }
 
@@ -59,10 +73,13 @@ pub enum Guidance {
     OnTarget,
     /// A plan that was verified to be safe at the last replan, but falls short of the goal.
     Nearest,
+    /// The flight cannot help coming inside the clearance or passing a limit. The plan steers out,
+    /// and was verified to touch nothing.
+    Recovering,
     /// The latest measurement was unusable or gave no safe plan, so the last good plan goes on.
     LastGoodPlan,
     /// There is no plan. This is the flattest glide, which knows nothing of the site.
     SafeGlide,
-    /// The plan has been flown to its end, and the command is that same glide.
+    /// The plan has been flown to the goal, and the command is that same glide.
     Finished,
 }

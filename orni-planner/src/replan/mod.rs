@@ -1,24 +1,19 @@
 //! Replanning in a control loop.
 
 mod command;
+mod revise;
 mod schedule;
 mod wind;
 
-use orni_dynamics::{Flight, Maneuver, State, Violation};
+use orni_dynamics::{FlightModel, Maneuver, State};
 use serde::{Deserialize, Serialize};
 
 pub use command::{Command, Guidance, Measurement};
 use schedule::Schedule;
 use wind::WindEstimate;
 
-use crate::hybrid::Revision;
 use crate::problem::within;
-use crate::{Budget, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError, Site};
-
-/// Corrections use up the margin, and one replan in each such period wins some back (s).
-const IMPROVEMENT_PERIOD: f64 = 0.3;
-/// With more flight than this left, not every update replans (s).
-const FAR_HORIZON: f64 = 20.0;
+use crate::{Budget, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError, SetupError, Site};
 
 /// The settings of a [`Replanner`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,6 +50,7 @@ impl Default for ReplanSettings {
 /// assert_eq!(command.guidance, Guidance::OnTarget);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Debug)]
 pub struct Replanner {
     planner: HybridPlanner,
     settings: ReplanSettings,
@@ -65,16 +61,16 @@ pub struct Replanner {
     guidance: Guidance,
     plan: Plan,
     draft: Plan,
-    /// When the plan was made (s).
+    last_error: Option<ProblemError>,
+    /// When the plan was made, when it starts, and the earliest time to plan afresh again (s).
     planned: f64,
-    /// When the plan ends, and the earliest time to plan afresh again (s).
-    arrival: Option<f64>,
+    plan_start: Option<f64>,
     next_fresh_plan: f64,
 }
 
 impl Replanner {
     /// With default settings. The first update makes the first plan.
-    pub fn new(planner: HybridPlanner, goal: Goal, site: Site) -> Result<Self, ProblemError> {
+    pub fn new(planner: HybridPlanner, goal: Goal, site: Site) -> Result<Self, SetupError> {
         Self::with_settings(planner, goal, site, ReplanSettings::default())
     }
 
@@ -84,7 +80,7 @@ impl Replanner {
         goal: Goal,
         site: Site,
         settings: ReplanSettings,
-    ) -> Result<Self, ProblemError> {
+    ) -> Result<Self, SetupError> {
         within("margin", settings.margin, [0.0, 5.0], "(no unit)")?;
         within("gust_time", settings.gust_time, [0.001, 3600.0], "s")?;
         Problem::new(State::default(), goal).with_site(site.clone()).validate_destination()?;
@@ -96,7 +92,8 @@ impl Replanner {
             plan: Plan::with_capacity(capacity),
             draft: Plan::with_capacity(capacity),
             planned: f64::NEG_INFINITY,
-            arrival: None,
+            plan_start: None,
+            last_error: None,
             next_fresh_plan: f64::NEG_INFINITY,
             planner,
             settings,
@@ -124,12 +121,11 @@ impl Replanner {
         measured: impl Into<Measurement>,
         budget: Budget<'_>,
     ) -> Command {
-        if self.guidance != Guidance::Finished
-            && self.replan(time, measured.into(), budget).is_none()
-        {
-            self.guidance =
-                if self.arrival.is_some() { Guidance::LastGoodPlan } else { Guidance::SafeGlide };
-        }
+        let revised = self.revise(time, measured.into(), budget);
+        let fallback =
+            if self.plan_start.is_some() { Guidance::LastGoodPlan } else { Guidance::SafeGlide };
+        (self.guidance, self.last_error) =
+            (revised.ok().flatten().unwrap_or(fallback), revised.err());
         self.command(time)
     }
 
@@ -141,16 +137,43 @@ impl Replanner {
             Some(held) => held,
             None => schedule::Held { maneuver: glide, since: 0.0, until: 0.0 },
         };
-        if self.arrival.is_some() && self.schedule.is_past(maneuvers) {
+        if self.plan_start.is_some() && self.schedule.is_past(maneuvers) {
             self.guidance = Guidance::Finished;
+            if self.is_short_of_goal(self.plan.end.x) {
+                self.drop_plan();
+            }
         }
         let Maneuver { tail, frequency, .. } = held.maneuver;
         Command { tail, frequency, since: held.since, until: held.until, guidance: self.guidance }
     }
 
-    /// The plan being flown. It starts where the maneuver under way at its update was to end.
-    pub fn plan(&self) -> &Plan {
-        &self.plan
+    /// Changes the goal and the site in flight, as when an obstacle comes into view. The next update
+    /// starts from the present plan, and the estimate of the wind carries on.
+    pub fn retarget(&mut self, goal: Goal, site: Site) -> Result<(), ProblemError> {
+        Problem::new(State::default(), goal).with_site(site.clone()).validate_destination()?;
+        (self.goal, self.site) = (goal, site);
+        (self.planned, self.next_fresh_plan) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
+        // With nothing left to correct, only a fresh plan can lead there.
+        if self.schedule.is_on_last(&self.plan.maneuvers) {
+            self.drop_plan();
+        }
+        Ok(())
+    }
+
+    /// The plan being flown, and the time at which it starts (s). That is when the maneuver under way
+    /// at its update could end, and so may be a moment ahead.
+    pub fn plan(&self) -> Option<(&Plan, f64)> {
+        self.plan_start.map(|start| (&self.plan, start))
+    }
+
+    /// What was wrong with the last update's time or measurement, if anything.
+    pub fn last_error(&self) -> Option<ProblemError> {
+        self.last_error
+    }
+
+    /// The flight model that it plans with.
+    pub fn model(&self) -> &FlightModel {
+        self.planner.model()
     }
 
     /// Gives the planner back, for another flight.
@@ -158,64 +181,13 @@ impl Replanner {
         self.planner
     }
 
-    /// A replan costs in proportion to the flight that is left, and matters less the more is left.
-    /// So, far from the goal and from anything to hit, a plan stands for a hundredth of its length.
-    fn can_wait(&self, time: f64, horizon: f64, state: State) -> bool {
-        let (patience, here) = (0.01 * horizon, [state.x, state.z]);
-        let reach = self.site.clearance() + 2.0 * patience * state.airspeed();
-        self.guidance == Guidance::OnTarget
-            && horizon > FAR_HORIZON
-            && time < self.planned + patience
-            && self.site.terrain().is_none_or(|solid| solid.distance(here, here, reach) >= reach)
+    /// Whether there is room between `x` and the goal for another plan.
+    fn is_short_of_goal(&self, x: f64) -> bool {
+        self.goal.x - x > self.goal.tolerance + 0.5 * self.planner.scales().length()
     }
 
-    /// Returns `None`, with the plan unchanged, if there is no safe plan from this measurement.
-    fn replan(&mut self, time: f64, measured: Measurement, budget: Budget<'_>) -> Option<()> {
-        if !(time.is_finite() && measured.is_plausible()) {
-            return None;
-        }
-        let horizon = self.arrival.map_or(f64::INFINITY, |arrival| arrival - time);
-        let (state, wind) = self.wind.update(time, measured, horizon);
-        if self.can_wait(time, horizon, state) {
-            return Some(());
-        }
-        let handover =
-            self.schedule.handover(time, &self.plan.maneuvers, &mut self.draft.maneuvers);
-        if self.arrival.is_none() {
-            self.draft.maneuvers.clear();
-        } else if self.draft.maneuvers.is_empty() {
-            // The last maneuver can no longer be changed.
-            return Some(());
-        }
-
-        self.schedule.subdivide(&mut self.draft.maneuvers);
-
-        let mut flight = Flight::new(self.planner.model(), state).with_wind(wind);
-        if let Some(held) = self.schedule.held {
-            let left = held.maneuver.lasting(handover - time);
-            flight.resume(left, time - held.since, |_| Ok::<_, Violation>(())).ok()?;
-        }
-        let start = flight.state();
-        let site = self.site.clone().with_wind(wind).allowing([start.x, start.z]);
-        let problem = Problem::new(start, self.goal).with_site(site);
-        let period = |time: f64| libm::floor(time / IMPROVEMENT_PERIOD);
-        let revision = Revision {
-            margin: self.settings.margin,
-            improve: period(time) != period(self.planned),
-            may_start_afresh: self.arrival.is_none() || time >= self.next_fresh_plan,
-        };
-        self.draft.route = self.plan.route;
-        if self.planner.replan(&problem, revision, budget, &mut self.draft).ok()? {
-            // If that did not help, it will not help a moment later.
-            self.next_fresh_plan = time + if self.draft.is_reached() { 0.0 } else { 1.0 };
-        }
-        let useful = self.draft.is_reached() || !self.draft.maneuvers.is_empty();
-        (useful && self.draft.is_safe()).then_some(())?;
-        core::mem::swap(&mut self.plan, &mut self.draft);
-        self.schedule.restart(handover);
-        self.planned = time;
-        self.arrival = Some(handover + self.plan.duration());
-        self.guidance = if self.plan.is_reached() { Guidance::OnTarget } else { Guidance::Nearest };
-        Some(())
+    fn drop_plan(&mut self) {
+        self.plan.maneuvers.clear();
+        (self.plan_start, self.guidance) = (None, Guidance::SafeGlide);
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use orni_dynamics::Maneuver;
 
 /// Clocks that differ by less than this are taken to agree (s).
-const INSTANT: f64 = 1e-9;
+const INSTANT: f64 = 1e-6;
 /// One flap may follow another this late, as a share of a stroke. Any later would jerk the wing.
 const LATE_STROKE: f64 = 0.1;
 
@@ -81,6 +81,11 @@ impl Schedule {
         self.held.iter_mut().for_each(|held| held.until = time);
     }
 
+    /// Whether no maneuver of `plan` is still to come.
+    pub(super) fn is_on_last(&self, plan: &[Maneuver]) -> bool {
+        self.next >= plan.len()
+    }
+
     /// Whether the held maneuver is past the end of `plan`.
     pub(super) fn is_past(&self, plan: &[Maneuver]) -> bool {
         self.next > plan.len()
@@ -91,9 +96,9 @@ impl Schedule {
         let maneuver = plan.get(self.next).copied().unwrap_or(otherwise);
         let mut since = time;
         if let Some(held) = &mut self.held {
-            let lateness = (time - held.until) * held.maneuver.frequency;
-            if maneuver.is_flapping() && lateness > LATE_STROKE {
-                held.until = held.stroke_end(time - LATE_STROKE / held.maneuver.frequency);
+            if maneuver.is_flapping() && held.maneuver.is_flapping() {
+                let overdue = time - LATE_STROKE / held.maneuver.frequency;
+                held.until = held.stroke_end(held.until.max(overdue));
             }
             if !(time + INSTANT >= held.until) {
                 return *held;

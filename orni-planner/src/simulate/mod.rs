@@ -65,6 +65,8 @@ pub struct Runs {
     pub success_rate: f64,
     /// The share that stayed [safe](Run::safe).
     pub safe_rate: f64,
+    /// The share that [kept the clearance](Run::kept_clearance).
+    pub clearance_rate: f64,
     /// Their misses (m).
     pub miss: Summary,
     /// Their energies (J).
@@ -80,6 +82,7 @@ impl Runs {
         Some(Self {
             success_rate: rate(|run| run.succeeded),
             safe_rate: rate(|run| run.safe),
+            clearance_rate: rate(|run| run.kept_clearance),
             miss: Summary::of(runs.iter().map(|run| run.miss))?,
             energy: Summary::of(runs.iter().map(|run| run.energy))?,
             runs,
@@ -112,15 +115,20 @@ pub fn simulate(
     within("replan_rate", settings.replan_rate, [0.01, 1.0 / TICK], "Hz")?;
     settings.disturbances.validate()?;
     let (plan, vehicle) = (planner.clone().plan(problem)?, *planner.model().vehicle());
+    // Without a plan, the open loop glides.
+    let glide = [planner.safe_glide()];
+    let maneuvers = if plan.maneuvers.is_empty() { &glide } else { &plan.maneuvers[..] };
+    let distance = problem.start.distance_to(problem.goal.x, problem.goal.z);
+    let expected = plan.duration().max(distance / planner.scales().speed);
     let pair = |number: usize| {
         let plant =
             Plant::new(vehicle, problem, settings.disturbances, (settings.seed, number as u64))?;
         let (goal, site, keep_path) = (problem.goal, problem.site.clone(), number < PATHS_KEPT);
         let replanner =
             &mut Replanner::with_settings(planner.clone(), goal, site, settings.replanning)?;
-        let open = fly(plant.clone(), problem, &plan, Pilot::Open(&plan.maneuvers), keep_path);
+        let open = fly(plant.clone(), problem, expected, Pilot::Open(maneuvers), keep_path);
         let pilot = Pilot::Closed { replanner, period: 1.0 / settings.replan_rate };
-        let closed = fly(plant, problem, &plan, pilot, keep_path);
+        let closed = fly(plant, problem, expected, pilot, keep_path);
         on_run();
         Ok((open, closed))
     };

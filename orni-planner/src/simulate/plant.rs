@@ -132,7 +132,7 @@ impl Plant {
             *value += gaussian(&mut self.noise, noise);
         }
         let ground = ground.map(|speed| speed + gaussian(&mut self.noise, velocity));
-        Measurement::with_ground_velocity(State::from_array(state), ground)
+        Measurement::new(State::from_array(state), ground)
     }
 
     /// Flies controls that were first given at `since`, to the next tick or `until` if that is sooner.

@@ -4,7 +4,7 @@ use orni_dynamics::{Maneuver, Step};
 use serde::{Deserialize, Serialize};
 
 use super::plant::Plant;
-use crate::{Plan, Problem, Replanner};
+use crate::{Problem, Replanner};
 
 /// The points kept of a path.
 const PATH_POINTS: f64 = 150.0;
@@ -19,6 +19,8 @@ pub struct Run {
     pub energy: f64,
     /// Whether it kept the vehicle's limits and touched nothing up to there.
     pub safe: bool,
+    /// Whether it kept the site's clearance up to there.
+    pub kept_clearance: bool,
     /// Whether it was safe and met the goal's tolerance, speed and pitch there.
     pub succeeded: bool,
     /// `[x, z]` along the way (m). Only the first 200 runs have one.
@@ -35,11 +37,11 @@ pub(super) enum Pilot<'a> {
     },
 }
 
-/// Flies until the goal is well behind, or `plan` has been over for as long as it lasted.
+/// Flies until the goal is well behind, or for twice the `expected` time (s).
 pub(super) fn fly(
     mut plant: Plant,
     problem: &Problem,
-    plan: &Plan,
+    expected: f64,
     mut pilot: Pilot<'_>,
     keep_path: bool,
 ) -> Run {
@@ -49,13 +51,15 @@ pub(super) fn fly(
         miss,
         energy: 0.0,
         safe: true,
-        succeeded: plan.maneuvers.is_empty() && plan.is_reached(),
+        kept_clearance: true,
+        succeeded: miss <= goal.tolerance && goal.max_speed.is_none() && goal.pitch.is_none(),
         path: Vec::new(),
     };
     run.path.extend(keep_path.then_some(start));
-    let (mut energy, mut safe, mut began, mut updates) = (0.0, true, 0.0, 0.0);
-    let spacing = (plan.duration() / PATH_POINTS).max(0.05);
-    while plant.time < 2.0 * plan.duration() + 2.0 && plant.state.x < goal.x + run.miss.min(miss) {
+    let (mut energy, mut safe, mut room, mut began, mut updates) =
+        (0.0, true, f64::INFINITY, 0.0, 0.0);
+    let spacing = (expected / PATH_POINTS).max(0.05);
+    while plant.time < 2.0 * expected + 2.0 && plant.state.x < goal.x + run.miss.min(miss) {
         let (controls, span) = match &mut pilot {
             Pilot::Open(maneuvers) => {
                 while maneuvers.len() > 1 && plant.time >= began + maneuvers[0].duration {
@@ -78,7 +82,8 @@ pub(super) fn fly(
         let (power, wind) = (plant.model.vehicle().power.at(controls.frequency), plant.wind());
         let flown = plant.advance(controls, span, |step: &Step| {
             let [a, b] = [step.from, step.to].map(|motion| [motion.x, motion.z]);
-            let clear = problem.site.terrain().is_none_or(|solid| solid.distance(a, b, 1e-9) > 0.0);
+            room = room.min(problem.site.room(step));
+            let clear = room > -problem.site.clearance();
             (energy, safe) =
                 (energy + power * step.duration, safe && clear && step.check_limits().is_ok());
             let miss = crate::site::distance_to_segment([goal.x, goal.z], a, b);
@@ -87,7 +92,8 @@ pub(super) fn fly(
                 let slow = goal.max_speed.is_none_or(|most| forward.hypot(up) <= most);
                 let pitched =
                     goal.pitch.is_none_or(|[low, high]| (low..=high).contains(&step.to.pitch()));
-                (run.miss, run.energy, run.safe) = (miss, energy, safe);
+                (run.miss, run.energy, run.safe, run.kept_clearance) =
+                    (miss, energy, safe, room >= 0.0);
                 run.succeeded = safe && slow && pitched && miss <= goal.tolerance;
             }
             Ok(())

@@ -1,20 +1,26 @@
 //! The air and the solid things around a flight.
 
 mod contact;
+mod lookout;
 mod terrain;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use orni_dynamics::Step;
 use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "train")]
 pub(crate) use contact::distance_to_segment;
 pub(crate) use contact::{Contact, Point};
+pub(crate) use lookout::Lookout;
 pub(crate) use terrain::Terrain;
 
 use crate::ProblemError;
 use crate::problem::{MAX_COORDINATE, within};
+
+/// No flight can be verified nearer to the clearance than just under a centimetre (m).
+const ELBOW_ROOM: f64 = 0.009;
 
 /// A constant wind, the ground, obstacles, and the clearance to keep from them. The default is
 /// still air and empty space. Points are `[x, z]` in metres. Cloning is cheap.
@@ -115,12 +121,15 @@ impl Site {
         self.terrain.as_deref()
     }
 
-    /// The site with its clearance cut, if need be, to let a flight that has strayed to `point` leave.
-    pub(crate) fn allowing(self, point: Point) -> Self {
-        let room = self
-            .terrain()
-            .map_or(f64::INFINITY, |solid| solid.distance(point, point, 2.0 * self.clearance));
-        Self { clearance: self.clearance.min(0.5 * room).max(0.0), ..self }
+    pub(crate) fn without_clearance(self) -> Self {
+        Self { clearance: 0.0, ..self }
+    }
+
+    /// How far beyond the clearance the chord of `step` keeps, up to 1 m; negative if inside it.
+    pub(crate) fn room(&self, step: &Step) -> f64 {
+        let [a, b] = [step.from, step.to].map(|motion| [motion.x, motion.z]);
+        self.terrain()
+            .map_or(1.0, |solid| solid.distance(a, b, self.clearance + 1.0) - self.clearance)
     }
 
     /// Checks that somewhere within `slack` of `point` may be flown through.
@@ -132,8 +141,8 @@ impl Site {
     ) -> Result<(), ProblemError> {
         let Some(terrain) = self.terrain() else { return Ok(()) };
         let (clearance, distance) =
-            (self.clearance, terrain.distance(point, point, self.clearance));
-        if distance + slack >= clearance {
+            (self.clearance, terrain.distance(point, point, self.clearance + ELBOW_ROOM));
+        if distance + slack >= clearance + ELBOW_ROOM {
             Ok(())
         } else if distance < 0.0 {
             Err(ProblemError::Buried(name))

@@ -64,6 +64,30 @@ fn no_stage_goes_on_after_the_deadline() {
 }
 
 #[test]
+fn the_final_check_of_a_long_plan_is_within_the_budget_too() {
+    let plan = within(&mut hybrid(), &to(5000.0, 0.0), Budget::work(2_000));
+    // The whole flight would take ten minutes, and 250,000 steps to verify.
+    assert!(plan.status == Status::OutOfBudget && plan.duration() < 60.0 && plan.miss < 4_990.0);
+    let mut again = plan.clone();
+    verify(&model(), &to(5000.0, 0.0), &mut again);
+    assert!((again.miss - plan.miss).abs() < 1e-6);
+}
+
+#[test]
+fn a_start_on_the_edge_of_the_clearance_is_flown_or_refused() {
+    let site = Site::new(vec![[0.0, 0.0]], vec![], 1.0).unwrap();
+    let from = |z| {
+        Problem::new(State { pitch: 0.3, ..State::level(9.0).at(0.0, z) }, Goal::at(40.0, 3.0))
+            .with_site(site.clone())
+    };
+    assert!(matches!(
+        hybrid().plan(&from(1.0)),
+        Err(ProblemError::TooClose { point: "start", .. })
+    ));
+    assert!(hybrid().plan(&from(1.01)).unwrap().is_reached());
+}
+
+#[test]
 fn a_failed_call_does_not_spoil_later_ones() {
     for (mut used, mut fresh) in planners().into_iter().zip(planners()) {
         let mut plan = within(&mut *used, &to(300.0, 10.0), Budget::work(3_000));
@@ -82,6 +106,7 @@ fn zero_speed_and_a_vanishing_frequency_give_no_nan() {
     assert_eq!(message, "start airspeed is 0, but must be from 0.05 to 100 m/s");
 
     let mut plan = Plan::from(vec![Maneuver::flap(-0.03, 1e-12, 2.0); 3]);
+    assert!(!plan.is_safe());
     verify(&model(), &to(40.0, -8.0), &mut plan);
     assert_eq!(plan.fault, Some(Fault::Limit(Violation::Frequency)));
     assert!(plan.miss.is_finite() && plan.energy.is_finite());

@@ -45,11 +45,13 @@ fn fly(x: f64, z: f64, period: f64) -> (Vec<Command>, f64) {
 
 #[test]
 fn the_loop_arrives_without_a_short_maneuver_or_a_broken_stroke() {
-    for (x, z, period) in [(60.0, -12.0, 0.2), (60.0, -12.0, 0.03), (70.0, 0.0, 0.13)] {
+    for (x, z, period) in
+        [(60.0, -12.0, 0.2), (60.0, -12.0, 0.03), (70.0, 0.0, 0.13), (50.0, 11.0, 0.1)]
+    {
         let (mut commands, height) = fly(x, z, period);
         assert!((height - z).abs() < 0.05, "{height} for {z}");
         assert_eq!(commands.pop().unwrap().guidance, Guidance::Finished);
-        assert_eq!(commands.iter().any(|command| command.frequency > 0.0), z == 0.0);
+        assert_eq!(commands.iter().any(|command| command.frequency > 0.0), z >= 0.0);
         for pair in commands.windows(2).filter(|pair| pair[0].since != pair[1].since) {
             let held = pair[1].since - pair[0].since;
             assert!(held >= 0.2 - 1e-6, "{pair:?}");
@@ -70,7 +72,7 @@ fn fifty_replans_under_noise_barely_change_the_next_maneuver() {
         let noisy =
             State::level(6.0).to_array().map(|value| value + random.random_range(-0.01..0.01));
         assert_eq!(pilot.update(0.0, State::from_array(noisy)).guidance, Guidance::OnTarget);
-        tails.push(pilot.plan().maneuvers[0].tail.to_degrees());
+        tails.push(pilot.plan().unwrap().0.maneuvers[0].tail.to_degrees());
     }
     let (low, high) =
         tails[1..].iter().fold((f64::MAX, f64::MIN), |(a, b), &t| (a.min(t), b.max(t)));
@@ -81,16 +83,17 @@ fn fifty_replans_under_noise_barely_change_the_next_maneuver() {
 fn it_falls_back_and_says_so() {
     let (mut pilot, broken) = (pilot(60.0, -12.0), State { pitch: f64::NAN, ..State::level(6.0) });
     let glide = pilot.update(0.0, broken);
+    assert!(pilot.last_error().unwrap().to_string().starts_with("measured pitch is NaN"));
     assert_eq!((glide.guidance, glide.frequency), (Guidance::SafeGlide, 0.0));
     assert_eq!(
         pilot.update_within(0.1, State::level(6.0), Budget::work(0)).guidance,
         Guidance::SafeGlide
     );
     assert_eq!(pilot.update(0.3, State::level(6.0)).guidance, Guidance::OnTarget);
-    let plan = pilot.plan().clone();
+    let plan = pilot.plan().unwrap().0.clone();
     assert_eq!(pilot.update(0.4, broken).guidance, Guidance::LastGoodPlan);
     assert_eq!(pilot.update(f64::NAN, State::level(6.0)).guidance, Guidance::LastGoodPlan);
-    assert_eq!(*pilot.plan(), plan);
+    assert_eq!(*pilot.plan().unwrap().0, plan);
     assert_eq!(pilot.update(0.6, State::level(6.0).at(55.0, -40.0)).guidance, Guidance::Nearest);
 }
 
@@ -107,6 +110,10 @@ fn setpoints_follow_the_plan_to_its_end() {
     assert!(
         (last.time - plan.duration()).abs() < 1e-9
             && last.state.distance_to(plan.end.x, plan.end.z) < 2e-3
+    );
+    assert!(
+        points.iter().filter(|point| point.maneuver_time < 0.07).count()
+            >= plan.maneuvers.len() - 1
     );
     assert!(points.iter().any(|point| point.frequency > 0.0));
     let sampled = plan.sample(&model, points[60].time);
@@ -128,4 +135,44 @@ fn the_closed_loop_misses_by_a_tenth_of_the_open_loop_whatever_the_threads() {
     assert_eq!(one, three);
     let (open, closed) = (one.open_loop.miss.median, one.closed_loop.miss.median);
     assert!(closed < 0.1 && closed < 0.1 * open, "{closed} against {open}");
+}
+
+#[test]
+fn a_plan_that_ends_short_or_a_new_goal_leads_to_a_fresh_plan() {
+    let mut pilot = pilot(60.0, -12.0);
+    assert_eq!(pilot.update(0.0, State::level(6.0)).guidance, Guidance::OnTarget);
+    // The sensors drop out for longer than the plan lasts, and come back well short of the goal.
+    let last = (1..200).map(|tick| pilot.command(0.1 * f64::from(tick))).last().unwrap();
+    assert_eq!(last.guidance, Guidance::Finished);
+    let state = State::level(6.0).at(30.0, -6.0);
+    assert_eq!(pilot.update(20.0, state).guidance, Guidance::OnTarget);
+
+    pilot.retarget(Goal::at(120.0, -30.0), Site::default()).unwrap();
+    assert_eq!(pilot.update(20.1, state.at(30.6, -6.0)).guidance, Guidance::OnTarget);
+    let (plan, start) = pilot.plan().unwrap();
+    assert!(plan.end.distance_to(120.0, -30.0) < 0.05 && (20.1..20.31).contains(&start));
+}
+
+#[test]
+fn inside_the_clearance_it_says_so_and_steers_out() {
+    let site = Site::new(vec![[0.0, 0.0]], vec![], 2.0).unwrap();
+    let planner = HybridPlanner::new(Vehicle::default()).unwrap();
+    let mut pilot = Replanner::new(planner, Goal::at(60.0, 3.0), site).unwrap();
+    assert_eq!(pilot.update(0.0, State::level(9.0).at(0.0, 1.8)).guidance, Guidance::Recovering);
+    let (model, (plan, _)) = (model(), pilot.plan().unwrap());
+    assert!(plan.setpoints(&model, 0.05).all(|point| point.time < 2.0 || point.state.z > 2.0));
+}
+
+#[cfg(feature = "train")]
+#[test]
+fn the_loop_does_not_give_away_its_clearance() {
+    let site = Site::new(vec![[0.0, 0.0]], vec![], 2.0).unwrap();
+    let problem = Problem::new(State::level(7.0).at(0.0, 3.0), Goal::at(80.0, 3.0)).with_site(site);
+    let mut settings = orni_planner::SimulationSettings::default();
+    (settings.runs, settings.disturbances.gust) = (4, 0.0);
+    let planner = HybridPlanner::new(Vehicle::default()).unwrap();
+    let closed = orni_planner::simulate(&planner, &problem, &settings, || ()).unwrap().closed_loop;
+    let lowest =
+        closed.runs.iter().flat_map(|run| &run.path).fold(f64::MAX, |z, point| z.min(point[1]));
+    assert!(lowest > 1.9 && closed.miss.max < 0.1, "{lowest} {:?}", closed.miss);
 }
