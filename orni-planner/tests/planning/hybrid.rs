@@ -133,3 +133,21 @@ fn a_long_slalom_takes_more_maneuvers_than_one_window() {
     );
     assert_flies(&model(), &problem, &plan);
 }
+
+#[test]
+#[ignore = "a survey of 1,440 problems, which takes half a minute; --nocapture prints it"]
+fn survey() {
+    let survey = |name: &str, count: usize, kind: fn(&mut Draw<'_>) -> Case| {
+        let tally = tally(&mut hybrid(), count, kind);
+        println!("{name}, of {count}: {tally:?}");
+        assert!(100 * tally.reached >= 99 * count && 100 * tally.thrifty >= 97 * count);
+    };
+    survey("mid range", 200, |draw| draw.mid_range());
+    survey("landing", 200, |draw| draw.landing());
+    survey("long range", 40, |draw| draw.long_range());
+    survey("ends of glides", 200, |draw| draw.reachable(0.0));
+    survey("ends of flapping flights", 200, |draw| draw.reachable(0.7));
+    survey("gaps", 200, |draw| draw.gaps(1.4));
+    survey("perches", 200, |draw| draw.perch());
+    survey("wind", 200, |draw| draw.windy());
+}
