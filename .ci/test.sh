@@ -1,4 +1,4 @@
-# The README's test command, and each benchmark once.
+# The README's test command, and the planners' benchmark once.
 . .ci/common.sh
 
 cargo test --locked

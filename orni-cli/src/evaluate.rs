@@ -72,6 +72,7 @@ impl Arguments {
                     print(out, &evaluation)?;
                 }
             }
+            other => return Err(Failure::new(format_args!("cannot evaluate a {}", other.name()))),
         }
         Ok(Exit::Success)
     }

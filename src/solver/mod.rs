@@ -40,7 +40,7 @@ use crate::{
 };
 
 /// A planner or a predictor, with optional refinement and a time limit. Make one with `from`.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Solver {
     method: Method,
     refiner: Option<Refiner>,
@@ -49,7 +49,7 @@ pub struct Solver {
     plan: Plan,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 enum Method {
     Hybrid(Box<HybridPlanner>),
     Ospa(Box<OspaPlanner>),

@@ -11,6 +11,7 @@ use crate::Vehicle;
 /// What a model file holds, for a program that takes whichever its user has.
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant, reason = "a program has one")]
+#[non_exhaustive]
 pub enum Model {
     /// The default planner's network.
     Proposer(Proposer),

@@ -63,7 +63,7 @@ impl Choice {
         let (proposer, learned) = match model {
             Some(Model::Proposer(proposer)) => (Some(proposer), None),
             Some(Model::Learned(learned)) => (None, Some(learned)),
-            None => (None, None),
+            _ => (None, None),
         };
         let learned =
             |architecture| learned.unwrap_or_else(|| LearnedModel::embedded(architecture));
@@ -104,6 +104,7 @@ impl Choice {
                 Architecture::Integrator => Name::Integrator,
                 _ => Name::Decoder,
             },
+            _ => return Err(Failure::new(format_args!("no planner runs a {}", model.name()))),
         };
         if self.planner.is_some_and(|asked| asked != name) {
             let (path, kind) = (path.display(), model.name());

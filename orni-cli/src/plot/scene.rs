@@ -41,9 +41,8 @@ pub fn scene(
         let widen = |range: Range<f64>, pixels| span([range.start, range.end], scale * pixels, 0.0);
         (widen(x, width), widen(z, height), "z (m)".to_owned())
     };
-    if let wind @ [forward, up] = site.wind()
-        && wind != [0.0; 2]
-    {
+    let [forward, up] = site.wind();
+    if [forward, up] != [0.0; 2] {
         name += &format!("; wind {forward:.1} m/s forward and {up:.1} m/s up");
     }
 
