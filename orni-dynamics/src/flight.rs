@@ -154,8 +154,13 @@ impl<'a> Leg<'a> {
         Self { model, maneuver, stepper, crossing_within: None, share: 1.0 }
     }
 
-    fn stalls(&self, motion: &Motion<f64>) -> [bool; 2] {
-        self.model.exact.stalls(motion.attack, self.maneuver.tail, self.maneuver.is_flapping())
+    /// Whether the last step may have met a stall angle. Its ends are not enough to tell: the flight
+    /// can graze one between them, and so can a stage of RK4 alone, which spoils the step as much.
+    fn met_stall(&self) -> bool {
+        let ([low, high], Maneuver { tail, .. }) = (self.stepper.attack_range, self.maneuver);
+        let stalls = |attack| self.model.exact.stalls(attack, tail, self.maneuver.is_flapping());
+        let unseen = 0.2 * (high - low);
+        stalls(low - unseen) != stalls(high + unseen)
     }
 
     /// Takes one step and returns its length.
@@ -169,7 +174,7 @@ impl<'a> Leg<'a> {
             let wanted = self.crossing_within.map_or(full * self.share, |within| within / 2.0);
             let step = wanted.max(smallest).min(full);
             self.stepper.advance(step);
-            let crossed = self.stalls(&self.stepper.motion) != self.stalls(&before.motion);
+            let crossed = self.met_stall();
             if crossed && step > smallest {
                 (self.stepper, self.crossing_within) = (before, Some(step));
                 continue;

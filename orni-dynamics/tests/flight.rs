@@ -37,6 +37,22 @@ fn wind_only_adds_drift_and_a_stroke_can_be_resumed() {
 }
 
 #[test]
+fn a_flight_that_only_grazes_the_tails_stall_is_still_accurate() {
+    let model = model();
+    // Across this range the tail goes from just short of its stall to just past it.
+    for w in (0..60).map(|i| 1.16106 + 0.001 * f64::from(i - 30)) {
+        let start =
+            State { u: 2.71911, w, pitch: 0.51618, pitch_rate: 0.22886, ..State::default() };
+        let [usual, fine] = [1.0, 32.0].map(|fineness| {
+            let mut flight = Flight::new(&model, start).with_fineness(fineness);
+            flight.fly(Maneuver::glide(0.0, 4.0), |step| step.check_limits()).unwrap();
+            flight.state()
+        });
+        assert!(usual.distance_to(fine.x, fine.z) < 3e-3, "w = {w}: {usual:?} {fine:?}");
+    }
+}
+
+#[test]
 fn a_steady_glide_stays_steady() {
     let model = model();
     let glide = model.steady_glide(0.1).unwrap();

@@ -12,8 +12,9 @@ use crate::budget::Meter;
 use crate::site::Lookout;
 use crate::{Budget, Fault, Plan, Problem, Status};
 
-/// Spare, besides the gap, for the error that the two flights share (m, m/s and rad).
-const SPARE_DISTANCE: f64 = 0.003;
+/// Spare, besides the gap, for the error that the two flights share (m, m, m/s and rad).
+const SPARE_MISS: f64 = 0.008;
+const SPARE_CLEARANCE: f64 = 0.003;
 const SPARE_SPEED: f64 = 0.003;
 const SPARE_PITCH: f64 = 0.001;
 /// Steps are halved while the error could change the verdict, up to this fineness.
@@ -142,7 +143,7 @@ impl Trial {
         };
         let end_error = error(
             self.fine.distance_to(self.coarse.x, self.coarse.z),
-            SPARE_DISTANCE.min(0.2 * goal.tolerance),
+            SPARE_MISS.min(0.2 * goal.tolerance),
         );
         let slow_enough = |limit| {
             speed(self.fine) + error(speed(self.fine) - speed(self.coarse), SPARE_SPEED) <= limit
@@ -152,7 +153,7 @@ impl Trial {
             (low + pitch_error..=high - pitch_error).contains(&self.fine.pitch)
         };
         let conditions = [
-            (self.room[usize::from(cautious)] >= SPARE_DISTANCE, Fault::Clearance),
+            (self.room[usize::from(cautious)] >= SPARE_CLEARANCE, Fault::Clearance),
             (offset_to_goal(problem, self.fine) + end_error <= goal.tolerance, Fault::Miss),
             (goal.max_speed.is_none_or(slow_enough), Fault::ArrivalSpeed),
             (goal.pitch.is_none_or(pitched), Fault::ArrivalPitch),

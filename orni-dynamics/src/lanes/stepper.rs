@@ -40,6 +40,8 @@ pub struct Stepper<'a, R: Real> {
     pub motion: Motion<R>,
     /// Time left in the maneuver (s). Set a lane to zero to stop it.
     pub remaining: R,
+    /// The least and greatest angle of attack that the last step evaluated or ended on. In `f64` only.
+    pub(crate) attack_range: [R; 2],
     /// The wing's phase, in strokes.
     pub(crate) phase: R,
 }
@@ -59,6 +61,7 @@ impl<'a, R: Real> Stepper<'a, R> {
             controls,
             wind: [duration.splat(wind[0]), duration.splat(wind[1])],
             attack_rate: duration.constant(FIRST_ATTACK_RATE),
+            attack_range: [motion.attack; 2],
             motion,
             remaining: duration,
             phase: duration.constant(0.0),
@@ -107,15 +110,20 @@ impl<'a, R: Real> Stepper<'a, R> {
         let (start, half) = (self.motion, step * step.constant(0.5));
         let (sixth, third) = (step * step.constant(1.0 / 6.0), step * step.constant(1.0 / 3.0));
         let (mut end, mut probe, mut offset) = (start, start, zero);
+        let mut range = [start.attack; 2];
         for (weight, next_offset) in [(sixth, half), (third, half), (third, step), (sixth, zero)] {
             let rates = self.equations.rates(probe, &self.controls, self.stroke(offset));
             end = end.plus(weight, rates);
             probe = start.plus(next_offset, rates);
             offset = next_offset;
+            range = [range[0].min(probe.attack), range[1].max(probe.attack)];
             self.attack_rate = rates.attack;
         }
         end.x = self.wind[0].mul_add(step, end.x);
         end.z = self.wind[1].mul_add(step, end.z);
+        if R::Scalar::DOUBLE {
+            self.attack_range = [range[0].min(end.attack), range[1].max(end.attack)];
+        }
         self.motion = end;
         self.remaining = self.remaining - step;
         if self.controls.flapping {
