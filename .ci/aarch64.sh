@@ -15,12 +15,7 @@ export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=${emulator[*]}
 # All other code is the same on both processors.
 cargo check -q --locked -p orni-math
 
-test=(cargo test -q --locked --target $triple -p orni-math -p orni-dynamics -p orni-nn -p orni-planner)
-"${test[@]}" --lib --test flight --test golden --test networks
-# Emulated vectors are hundreds of times slower, so the planners' tests that train, or that plan
-# by the hundred, are left to the other steps.
-"${test[@]}" --test planning -- hard_cases:: replanning:: hybrid::the_small hybrid::moving hybrid::ospa \
-    learned::a_prediction learned::the_action --skip closed_loop --skip not_trusted --skip no_stage
+quick_tests --target $triple
 
 cargo build -q --locked --target $triple -p orni-cli
 orni=("${emulator[@]}" "$CARGO_TARGET_DIR/$triple/debug/orni")

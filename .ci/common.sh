@@ -42,6 +42,15 @@ pypi() {
     "$1/bin/pip" install -q --disable-pip-version-check "${@:2}"
 }
 
+# The tests of the model, the networks and the planners, for lanes that are emulated and so are
+# hundreds of times slower. Those that train a planner, or plan by the hundred, are left out.
+quick_tests() {
+    local test=(cargo test -q --locked "$@" -p orni-math -p orni-dynamics -p orni-nn -p orni-planner)
+    "${test[@]}" --lib --test flight --test golden --test networks
+    "${test[@]}" --test planning -- hard_cases:: replanning:: hybrid::the_small hybrid::moving hybrid::ospa \
+        learned::a_prediction learned::the_action --skip closed_loop --skip not_trusted --skip no_stage
+}
+
 # Has the referee fly the plans of the command in `orni`. It fails on any false claim, and if fewer
 # than LEAST are reached. Usage: referee FILE LEAST [TOLERANCE [OPTION...]]
 referee() {

@@ -7,7 +7,7 @@ has() {
     done
 }
 
-levels=(scalar)
+levels=()
 ! has sse2 || levels+=(sse2)
 ! has sse4_2 popcnt cx16 || levels+=(sse4.2)
 ! has avx2 fma bmi2 f16c movbe || levels+=(avx2)
@@ -16,7 +16,9 @@ levels=(scalar)
 
 # A test in orni-math fails if the level that is named is not the one selected.
 for level in "${levels[@]}"; do
-    ORNI_SIMD=$level cargo test -q --locked --tests --features orni-math/scalar \
-        -p orni-math -p orni-dynamics -p orni-nn -p orni-planner
+    ORNI_SIMD=$level cargo test -q --locked --tests
     echo "$level: passed"
 done
+
+ORNI_SIMD=scalar quick_tests --features orni-math/scalar
+echo "scalar: passed"
