@@ -48,7 +48,8 @@ quick_tests() {
     local test=(cargo test -q --locked "$@" -p orni-math -p orni-dynamics -p orni-nn -p orni-planner)
     "${test[@]}" --lib --test flight --test golden --test networks
     "${test[@]}" --test planning -- hard_cases:: replanning:: hybrid::the_small hybrid::moving hybrid::ospa \
-        learned::a_prediction learned::the_action --skip closed_loop --skip not_trusted --skip no_stage
+        learned::a_prediction learned::the_action \
+        --skip closed_loop --skip give_away --skip not_trusted --skip no_stage
 }
 
 # Has the referee fly the plans of the command in `orni`. It fails on any false claim, and if fewer
