@@ -48,6 +48,7 @@ pub struct Step {
     pub duration: f64,
     /// The time since the flight began, at the end of the step (s).
     pub time: f64,
+    peak_attack: f64,
     max_pitch: f64,
     speed_range: (f64, f64),
 }
@@ -119,6 +120,7 @@ impl<'a> Flight<'a> {
             to: self.motion,
             duration: 0.0,
             time: self.time,
+            peak_attack: 0.0,
             max_pitch: self.model.vehicle().limits.max_pitch,
             speed_range: self.model.exact.speed_range(maneuver.frequency),
         };
@@ -128,6 +130,7 @@ impl<'a> Flight<'a> {
             step.duration = leg.advance(self.stride)?;
             (self.motion, self.time) = (leg.stepper.motion, end_time - leg.stepper.remaining);
             (step.to, step.time) = (self.motion, self.time);
+            step.peak_attack = leg.peak_attack(step.from.attack);
             visit(&step)?;
         }
         Ok(())
@@ -157,10 +160,23 @@ impl<'a> Leg<'a> {
     /// Whether the last step may have met a stall angle. Its ends are not enough to tell: the flight
     /// can graze one between them, and so can a stage of RK4 alone, which spoils the step as much.
     fn met_stall(&self) -> bool {
-        let ([low, high], Maneuver { tail, .. }) = (self.stepper.attack_range, self.maneuver);
+        let ([low, high], Maneuver { tail, .. }) = (self.attack_range(), self.maneuver);
         let stalls = |attack| self.model.exact.stalls(attack, tail, self.maneuver.is_flapping());
+        stalls(low) != stalls(high)
+    }
+
+    /// The angles of attack that the last step saw, widened for those between its stages.
+    fn attack_range(&self) -> [f64; 2] {
+        let [low, high] = self.stepper.attack_range;
         let unseen = 0.2 * (high - low);
-        stalls(low - unseen) != stalls(high + unseen)
+        [low - unseen, high + unseen]
+    }
+
+    /// A bound on the absolute angle of attack in the last step, which began at `start`.
+    fn peak_attack(&self, start: f64) -> f64 {
+        let ([low, high], [lowest, highest]) = (self.stepper.attack_range, self.attack_range());
+        // A flight may begin on the limit and move away from it.
+        (if high > start { highest } else { start }).max(-if low < start { lowest } else { start })
     }
 
     /// Takes one step and returns its length.
@@ -218,7 +234,7 @@ impl Step {
         let (slowest, fastest) = self.speed_range;
         if !(self.peak_pitch() <= self.max_pitch) {
             Err(Violation::Pitch)
-        } else if !(self.to.attack.abs() <= FRAC_PI_2) {
+        } else if !(self.peak_attack <= FRAC_PI_2) {
             Err(Violation::Backwards)
         } else if !(self.from.speed.min(self.to.speed) >= slowest && self.to.speed <= fastest) {
             Err(Violation::Airspeed)

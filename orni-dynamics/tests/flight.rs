@@ -18,6 +18,18 @@ fn a_limit_broken_only_in_mid_maneuver_is_found() {
 }
 
 #[test]
+fn flying_tail_first_for_a_few_hundredths_of_a_second_is_found() {
+    // `u` dips to −4 mm/s, between two steps.
+    let start = State::from_array([0.0, 0.0, 1.248941, -0.185921, 0.611964, 0.264857]);
+    let (model, first) = (model(), Maneuver::glide(0.0, 0.260557));
+    let end =
+        model.fly(start, first).and_then(|state| model.fly(state, Maneuver::glide(-0.0196, 0.3)));
+    assert_eq!(end, Err(Violation::Backwards));
+    let falling_flat = State { w: 2.0, pitch: -0.2, ..State::default() };
+    assert_eq!(model.fly(falling_flat, first.lasting(0.1)).err(), None);
+}
+
+#[test]
 fn zero_speed_and_a_vanishing_frequency_name_their_cause() {
     let model = model();
     assert_eq!(model.fly(State::level(0.0), Maneuver::glide(0.0, 1.0)), Err(Violation::Airspeed));
