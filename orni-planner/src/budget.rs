@@ -6,7 +6,8 @@ use core::fmt;
 /// its own; every planner stops by itself.
 ///
 /// A plan is always verified. That may outlast the budget by a quarter, or by 4,000 steps (about 25 s
-/// of gliding) if that is more, and a plan too long for that is cut short.
+/// of gliding) if that is more, and a plan too long for that is cut short. The exceptions, which
+/// are verified whole, are the plan that a refiner starts from, an action network's, and a replanner's.
 #[derive(Clone, Copy, Default)]
 pub struct Budget<'a> {
     work: Option<u64>,
