@@ -56,6 +56,12 @@ impl State {
         [self.u * cos + self.w * sin + wind[0], self.u * sin - self.w * cos + wind[1]]
     }
 
+    /// Speed over the ground in a `wind`, forward and up (m/s).
+    pub fn ground_speed(self, wind: [f64; 2]) -> f64 {
+        let [forward, up] = self.ground_velocity(wind);
+        libm::hypot(forward, up)
+    }
+
     /// The same state, but with this `velocity` over the ground in this `wind` (m/s).
     #[must_use]
     pub fn with_ground_velocity(self, velocity: [f64; 2], wind: [f64; 2]) -> Self {

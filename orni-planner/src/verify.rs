@@ -137,10 +137,7 @@ impl Trial {
         let error = |gap: f64, spare| {
             if self.flown { spare + if cautious { gap.abs() } else { 0.0 } } else { 0.0 }
         };
-        let speed = |state: State| {
-            let [forward, up] = state.ground_velocity(wind);
-            libm::hypot(forward, up)
-        };
+        let speed = |state: State| state.ground_speed(wind);
         let end_error = error(
             self.fine.distance_to(self.coarse.x, self.coarse.z),
             SPARE_MISS.min(0.2 * goal.tolerance),

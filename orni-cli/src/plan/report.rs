@@ -15,8 +15,7 @@ pub fn solution(out: &mut Out, solution: &Solution, vehicle: &Vehicle) -> io::Re
         Answer::Plan(plan) => {
             maneuvers(out, plan, vehicle)?;
             let Plan { status, miss, energy, end, .. } = plan;
-            let [forward, up] = end.ground_velocity(plan.wind);
-            let (speed, pitch) = (forward.hypot(up), end.pitch.to_degrees());
+            let (speed, pitch) = (end.ground_speed(plan.wind), end.pitch.to_degrees());
             writeln!(out, "status    {status}")?;
             if let Some(fault) = plan.fault {
                 writeln!(out, "cause     {fault}")?;

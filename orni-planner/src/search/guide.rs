@@ -15,7 +15,7 @@ pub(crate) enum Guide<'a> {
 
 impl Guide<'_> {
     /// [`Cheapest`](Self::Cheapest) scores a node outside tolerance at least this much per metre.
-    pub(crate) const OUTSIDE: f32 = 1e20;
+    const OUTSIDE: f32 = 1e20;
 
     /// Within a band, the child of least rank goes on.
     pub(super) fn rank(&self, task: &Task<'_>, node: &Node) -> f32 {

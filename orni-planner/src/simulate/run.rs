@@ -59,7 +59,7 @@ pub(super) fn fly(
     let (mut energy, mut safe, mut room, mut began, mut updates) =
         (0.0, true, f64::INFINITY, 0.0, 0.0);
     let spacing = (expected / PATH_POINTS).max(0.05);
-    while plant.time < 2.0 * expected + 2.0 && plant.state.x < goal.x + run.miss.min(miss) {
+    while plant.time < 2.0 * expected + 2.0 && plant.state.x < goal.x + run.miss {
         let (controls, span) = match &mut pilot {
             Pilot::Open(maneuvers) => {
                 while maneuvers.len() > 1 && plant.time >= began + maneuvers[0].duration {
@@ -88,8 +88,8 @@ pub(super) fn fly(
                 (energy + power * step.duration, safe && clear && step.check_limits().is_ok());
             let miss = crate::site::distance_to_segment([goal.x, goal.z], a, b);
             if miss < run.miss {
-                let [forward, up] = step.state().ground_velocity(wind);
-                let slow = goal.max_speed.is_none_or(|most| forward.hypot(up) <= most);
+                let slow =
+                    goal.max_speed.is_none_or(|most| step.state().ground_speed(wind) <= most);
                 let pitched =
                     goal.pitch.is_none_or(|[low, high]| (low..=high).contains(&step.to.pitch()));
                 (run.miss, run.energy, run.safe, run.kept_clearance) =
