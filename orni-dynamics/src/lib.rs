@@ -22,7 +22,7 @@ mod flight;
 pub mod lanes;
 mod limits;
 mod model;
-mod range;
+
 mod state;
 mod trim;
 mod vehicle;
@@ -30,7 +30,7 @@ mod vehicle;
 pub use flight::{Flight, Step};
 pub use limits::{Limits, MAX_AIRSPEED, MAX_DURATION, MIN_AIRSPEED, Violation};
 pub use model::FlightModel;
-pub use range::OutOfRange;
+pub use orni_math::OutOfRange;
 pub use state::{Maneuver, State};
 pub use trim::SteadyGlide;
 pub use vehicle::{Power, Surface, Vehicle, VehicleError};

@@ -31,9 +31,11 @@ mod dispatch;
 mod elementary;
 mod exponential;
 mod lanes;
+mod range;
 mod real;
 
 pub use dispatch::{Isa, Kernel, LANES, dispatch, instruction_set};
 pub use elementary::{polynomial, sin_cos};
 pub use exponential::{exp, quick_sigmoid, sigmoid, sigmoid_and_softplus, tanh};
+pub use range::OutOfRange;
 pub use real::{Mask, Real, Scalar, Single};
