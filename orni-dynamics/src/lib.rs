@@ -1,8 +1,11 @@
-//! The flight model of an ornithopter in the vertical plane: F(x, a), energy and limits.
+//! Flight models of ornithopters, the [`Model`] trait that they share, and their integrator.
 //!
-//! The equations are those of Rodríguez, Díaz-Báñez, Sanchez-Laulhe, Capitán and Ollero,
-//! "Kinodynamic Planning for an Energy-Efficient Autonomous Ornithopter" (arXiv 2010.12273).
-//! Units are SI and radians; x points forward and z up.
+//! | Model | For |
+//! |---|---|
+//! | [`FlightModel`] | The [`published`] model, which resolves each stroke in the vertical plane |
+//! | [`AveragedModel`] | Real airframes: [`averaged`] over the stroke, with actuators, stall and turns |
+//!
+//! Units are SI and radians; x points forward, y left and z up.
 //!
 //! ```
 //! use orni_dynamics::{FlightModel, Maneuver, State, Vehicle};
@@ -15,22 +18,35 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Flight`] gives the path in between, with wind. [`lanes`] runs the same equations on vectors.
+//! [`Flight`] gives the path in between, with wind. [`Stepper`] runs the same equations on lanes.
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
+mod adaptive;
+mod airframe;
+pub mod averaged;
+mod error;
 mod flight;
-pub mod lanes;
-mod limits;
 mod model;
+pub mod published;
+mod runge_kutta;
+mod segment;
+mod step;
+mod stepper;
+mod violation;
+mod wind;
 
-mod state;
-mod trim;
-mod vehicle;
-
-pub use flight::{Flight, Step};
-pub use limits::{Limits, MAX_AIRSPEED, MAX_DURATION, MIN_AIRSPEED, Violation};
-pub use model::FlightModel;
+pub use airframe::{MAX_AIRSPEED, MIN_AIRSPEED, Power};
+#[doc(inline)]
+pub use averaged::{AveragedManeuver, AveragedModel, AveragedState, AveragedVehicle};
+pub use error::VehicleError;
+pub use flight::{Flight, Steps};
+pub use model::{Airframe, MAX_SWITCHES, Model, ModelExt};
 pub use orni_math::OutOfRange;
-pub use state::{Maneuver, State};
-pub use trim::SteadyGlide;
-pub use vehicle::{Power, Surface, Vehicle, VehicleError};
+#[doc(inline)]
+pub use published::{FlightModel, Limits, Maneuver, State, SteadyGlide, Surface, Vehicle};
+pub use runge_kutta::runge_kutta;
+pub use segment::{Hold, MAX_DURATION, Segment};
+pub use step::Step;
+pub use stepper::Stepper;
+pub use violation::{Limit, Violation};
+pub use wind::{Conditions, Wind};

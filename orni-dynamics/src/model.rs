@@ -1,67 +1,245 @@
-//! A checked vehicle with its equations ready to run.
+//! What a flyer must tell the planners.
 
-use crate::lanes::{Controls, Equations, Motion, Stepper};
-use crate::{Flight, Maneuver, State, Vehicle, VehicleError, Violation};
+use core::fmt::Debug;
 
-/// The flight model of one [`Vehicle`].
-#[derive(Clone, Debug)]
-pub struct FlightModel {
-    vehicle: Vehicle,
-    pub(crate) exact: Equations<f64>,
-    fast: Equations<f32>,
+use orni_math::{OutOfRange, Real, Vector, each};
+
+use crate::{Conditions, Limit, MAX_DURATION, Segment, VehicleError, Violation};
+
+/// The most surfaces across which a model's rates may jump.
+pub const MAX_SWITCHES: usize = 2;
+
+/// A flyer's equations of motion, cost and limits. Shooting, refinement and verification need
+/// nothing else. `examples/glider.rs` is a whole one.
+///
+/// Methods over [`Real`] run on `f64` and on lanes of `f32`. Mark them, and every function and
+/// closure that they call, `#[inline(always)]`.
+///
+/// Sensitivities take one lane for each input of a maneuver. So the motion past its position, the
+/// controls and the duration may have 14 values between them.
+pub trait Model: Clone + Send + Sync + 'static {
+    /// The state in the coordinates of the equations. It begins with the position (m): x and z, or
+    /// x, y and z; see [`AXES`](Self::AXES).
+    type Motion<T: Copy>: Vector<T>;
+    /// The controls.
+    type Control<T: Copy>: Vector<T>;
+    /// One value for each limit on the motion.
+    type Residuals<T: Copy>: Vector<T>;
+    /// The state as users give it. It may be the motion itself.
+    type State: Copy
+        + Debug
+        + Default
+        + PartialEq
+        + Send
+        + Sync
+        + From<Self::Motion<f64>>
+        + Into<Self::Motion<f64>>;
+    /// Controls with the time that they are held for. [`Hold`](crate::Hold) serves any model.
+    type Maneuver: Segment<Self::Control<f64>>;
+
+    /// The coordinates of position: 2 for a flyer in the vertical plane, or 3. The rates must not
+    /// depend on them.
+    const AXES: usize = 2;
+    /// Whether [`rates`](Self::rates) allows for [wind shear](Conditions::shear).
+    const FEELS_SHEAR: bool = false;
+    /// How many values at the end of the motion [`lagged`](Self::lagged) gives exactly.
+    const LAGS: usize = 0;
+    /// The number of separate ranges of the controls, such as gliding and flapping. Refinement keeps
+    /// each maneuver in its own.
+    const MODES: usize = 1;
+
+    /// The rate of change of the motion. The position's is the velocity through the air, and the
+    /// integrator adds the wind.
+    fn rates<R: Real>(
+        &self,
+        motion: &Self::Motion<R>,
+        control: &Self::Control<R>,
+        conditions: &Conditions<R>,
+    ) -> Self::Motion<R>;
+
+    /// The cost to minimise (J), of a maneuver that leads `from` one motion `to` another. A power
+    /// with no closed integral can be integrated as one more value of the motion.
+    fn energy<R: Real>(
+        &self,
+        from: &Self::Motion<R>,
+        to: &Self::Motion<R>,
+        control: &Self::Control<R>,
+        duration: R,
+    ) -> R;
+
+    /// How far the motion is past each limit; none may be above 0. Scale them so that 1 matters about
+    /// as much as a miss of 1 m: 10 for each radian and 2 for each m/s serve.
+    fn residuals<R: Real>(
+        &self,
+        motion: &Self::Motion<R>,
+        control: &Self::Control<R>,
+    ) -> Self::Residuals<R>;
+
+    /// Pitch, nose up (rad), for a goal's limit on it.
+    fn pitch(&self, motion: &Self::Motion<f64>) -> f64;
+
+    /// The least and the greatest controls of a [`mode`](Self::mode).
+    fn control_range(&self, mode: usize) -> [Self::Control<f64>; 2];
+
+    /// The shortest maneuver, other than a plan's last (s).
+    fn min_duration(&self) -> f64;
+
+    /// Improves a first guess at a flight from `start` to `goal`, which is `[x, y, z]` in metres.
+    /// The `maneuvers` come with mid-range controls and equal durations.
+    fn first_guess(&self, start: &Self::State, goal: [f64; 3], maneuvers: &mut [Self::Maneuver]) {
+        let _ = (start, goal, maneuvers);
+    }
+
+    /// Heading, anticlockwise from x (rad), for a goal's limit on it.
+    fn heading(&self, motion: &Self::Motion<f64>) -> f64 {
+        let _ = motion;
+        0.0
+    }
+
+    /// Describes the residual at `index`.
+    fn limit(index: usize) -> Limit {
+        let _ = index;
+        Limit::new("limit of the motion", Violation::Motion)
+    }
+
+    /// What it is to put the control at `index` outside its range.
+    fn control_violation(index: usize) -> Violation {
+        let _ = index;
+        Violation::Control
+    }
+
+    /// Which of the [`MODES`](Self::MODES) the controls ask for.
+    fn mode(&self, control: &Self::Control<f64>) -> usize {
+        let _ = control;
+        0
+    }
+
+    /// Checks a start beyond its being finite, with a message that names the value.
+    fn check_start(&self, start: &Self::State) -> Result<(), OutOfRange> {
+        let _ = start;
+        Ok(())
+    }
+
+    /// A change in each value that matters about as much as a miss of 1 m. Integration errors and
+    /// finite differences are measured in these.
+    #[inline(always)]
+    fn scale(&self, motion: &Self::Motion<f64>) -> Self::Motion<f64> {
+        let _ = motion;
+        Vector::filled(1.0)
+    }
+
+    /// The time constant of the fastest motion (s), which bounds the step. Zero or NaN stops the
+    /// flight, as outside the model's range. `rates` are the latest, and `elapsed` is the time into
+    /// the maneuver; both are 0 at its first step.
+    #[inline(always)]
+    fn time_constant<R: Real>(
+        &self,
+        motion: &Self::Motion<R>,
+        control: &Self::Control<R>,
+        rates: &Self::Motion<R>,
+        elapsed: R,
+    ) -> R {
+        let _ = (motion, control, rates);
+        elapsed.constant(self.min_duration() / 8.0)
+    }
+
+    /// The frequency of a wing stroke that the rates follow (Hz), if there is one under these
+    /// controls. Its [phase](Conditions::phase) restarts with each maneuver.
+    #[inline(always)]
+    fn stroke_frequency<R: Real>(&self, control: &Self::Control<R>) -> Option<R> {
+        let _ = control;
+        None
+    }
+
+    /// The motion with its last [`LAGS`](Self::LAGS) values as they are `elapsed` seconds later.
+    /// A lag that is solved here does not shorten the step.
+    #[inline(always)]
+    fn lagged<R: Real>(
+        &self,
+        motion: &Self::Motion<R>,
+        control: &Self::Control<R>,
+        elapsed: R,
+    ) -> Self::Motion<R> {
+        let _ = (control, elapsed);
+        *motion
+    }
+
+    /// Smooth functions that change sign wherever the `f64` rates jump, so that the integrator can
+    /// find each jump. Unused ones are 1.
+    #[inline(always)]
+    fn switches(
+        &self,
+        motion: &Self::Motion<f64>,
+        control: &Self::Control<f64>,
+    ) -> [f64; MAX_SWITCHES] {
+        let _ = (motion, control);
+        [1.0; MAX_SWITCHES]
+    }
 }
 
-impl FlightModel {
-    /// Checks the vehicle's parameters and prepares its equations.
-    pub fn new(vehicle: Vehicle) -> Result<Self, VehicleError> {
-        vehicle.validate()?;
-        let exact = Equations::<f64>::new(&vehicle);
-        if !(exact.stiffness <= 200.0) {
-            return Err(VehicleError::TooStiff(1.0 / exact.stiffness));
+/// A vehicle as data, from which its [`Model`] is made.
+pub trait Airframe: Copy + Debug + PartialEq + Send + Sync + 'static {
+    /// Its flight model.
+    type Model: Model;
+
+    /// Checks the parameters and prepares the equations.
+    fn model(&self) -> Result<Self::Model, VehicleError>;
+}
+
+/// What follows from any [`Model`].
+pub trait ModelExt: Model {
+    /// The position in a motion, or the velocity in its rates, as `[x, y, z]`.
+    #[inline(always)]
+    fn position<R: Real>(motion: &Self::Motion<R>) -> [R; 3] {
+        let (x, second) = (motion.at(0), motion.at(1));
+        if Self::AXES == 3 { [x, second, motion.at(2)] } else { [x, x.constant(0.0), second] }
+    }
+
+    /// The same motion at `[x, y, z]`.
+    #[inline(always)]
+    fn moved_to<R: Real>(motion: &Self::Motion<R>, position: [R; 3]) -> Self::Motion<R> {
+        each!(|i| if i < Self::AXES { position[Self::axis(i)] } else { motion.at(i) })
+    }
+
+    /// Which of x, y and z the motion's coordinate `index` is.
+    #[inline(always)]
+    fn axis(index: usize) -> usize {
+        if Self::AXES == 3 { index } else { 2 * index }
+    }
+
+    /// The velocity through the air, as `[x, y, z]` (m/s).
+    #[inline(always)]
+    fn air_velocity(&self, motion: &Self::Motion<f64>) -> [f64; 3] {
+        let still = Conditions::still(0.0);
+        Self::position(&self.rates(motion, &self.control_range(0)[0], &still))
+    }
+
+    /// Checks a maneuver's controls and duration. The `last` of a plan may be as short as it likes.
+    fn check_maneuver(&self, maneuver: Self::Maneuver, last: bool) -> Result<(), Violation> {
+        let control = maneuver.control();
+        let [low, high] = self.control_range(self.mode(&control));
+        let outside = |&i: &usize| !(low.at(i)..=high.at(i)).contains(&control.at(i));
+        if let Some(index) = (0..Self::Control::<f64>::LEN).find(outside) {
+            return Err(Self::control_violation(index));
         }
-        Ok(Self { vehicle, exact, fast: Equations::new(&vehicle) })
+        let shortest = if last { 0.0 } else { self.min_duration() };
+        (shortest..=MAX_DURATION)
+            .contains(&maneuver.duration())
+            .then_some(())
+            .ok_or(Violation::Duration)
     }
 
-    /// The vehicle.
-    pub fn vehicle(&self) -> &Vehicle {
-        &self.vehicle
-    }
-
-    /// The equations for `f32` [lanes](crate::lanes).
-    pub fn lane_equations(&self) -> &Equations<f32> {
-        &self.fast
-    }
-
-    /// F(x, a): the state after `maneuver` in still air, or the first limit broken on the way.
-    /// The maneuver may be shorter than the vehicle's minimum, as a plan's last may.
-    pub fn fly(&self, start: State, maneuver: Maneuver) -> Result<State, Violation> {
-        self.vehicle.limits.check(maneuver, true)?;
-        let mut flight = Flight::new(self, start);
-        flight.fly(maneuver, |step| step.check_limits())?;
-        Ok(flight.state())
-    }
-
-    /// The rate of change of each field of `state`, `time` seconds into `maneuver`, in still air.
-    /// It is not finite at zero airspeed.
-    pub fn derivative(&self, state: State, maneuver: Maneuver, time: f64) -> [f64; 6] {
-        let (motion, controls) = (Motion::from(state), Controls::from(maneuver));
-        let stroke = Stepper::new(&self.exact, motion, controls, 0.0, [0.0; 2]).stroke(time);
-        let rates = self.exact.rates(motion, &controls, stroke);
-        let stretch = rates.speed / motion.speed;
-        let (du, dw) = (
-            stretch * state.u - rates.attack * state.w,
-            stretch * state.w + rates.attack * state.u,
-        );
-        [rates.x, rates.z, du, dw, state.pitch_rate, rates.pitch_rate]
+    /// The nearest maneuver of the same mode that passes [`check_maneuver`](Self::check_maneuver).
+    fn clamp_maneuver(&self, maneuver: Self::Maneuver, last: bool) -> Self::Maneuver {
+        let control = maneuver.control();
+        let [low, high] = self.control_range(self.mode(&control));
+        let shortest = if last { 0.0 } else { self.min_duration() };
+        // `max` then `min`, unlike `f64::clamp`, maps NaN to the lower bound and cannot panic.
+        Segment::new(
+            each!(|i| control.at(i).max(low.at(i)).min(high.at(i))),
+            maneuver.duration().max(shortest).min(MAX_DURATION),
+        )
     }
 }
 
-impl From<Maneuver> for Controls<f64> {
-    fn from(maneuver: Maneuver) -> Self {
-        Self {
-            tail: maneuver.tail,
-            frequency: maneuver.frequency,
-            flapping: maneuver.is_flapping(),
-        }
-    }
-}
+impl<M: Model> ModelExt for M {}

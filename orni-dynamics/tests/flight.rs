@@ -101,3 +101,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_power_law_that_gives_free_energy_is_refused_with_the_least_valid_value() {
+    let mut vehicle = Vehicle::default();
+    (vehicle.heave_amplitude, vehicle.power.flapping) = (0.25, 0.7);
+    let Err(orni_dynamics::VehicleError::FreeEnergy { least, .. }) = FlightModel::new(vehicle)
+    else {
+        panic!("it is accepted")
+    };
+    vehicle.power.flapping = 0.98 * least;
+    assert!(FlightModel::new(vehicle).is_err());
+    vehicle.power.flapping = least;
+    assert!(FlightModel::new(vehicle).is_ok());
+}

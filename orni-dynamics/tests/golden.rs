@@ -1,9 +1,9 @@
 //! The model against values computed by the OSPA authors' program.
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use orni_dynamics::lanes::{Controls, Motion, Stepper};
-use orni_dynamics::{Flight, FlightModel, Maneuver, State, Vehicle, Violation};
-use orni_math::{Isa, Kernel, Mask, Real, dispatch};
+use orni_dynamics::published::{Controls, Motion};
+use orni_dynamics::{Flight, FlightModel, Maneuver, State, Stepper, Vehicle, Violation, Wind};
+use orni_math::{Isa, Kernel, Mask, Real, Vector, dispatch, each};
 
 /// Each row as its start and the columns after it.
 fn rows(table: &str) -> Vec<(State, Vec<f64>)> {
@@ -62,16 +62,14 @@ impl Kernel for OnLanes<'_> {
         let controls = Controls {
             tail: zero.constant(maneuver.tail),
             frequency: zero.constant(maneuver.frequency),
-            flapping: maneuver.is_flapping(),
         };
-        let motion = Motion::from(start).map(|value| zero.constant(value));
+        let motion = each!(|i| zero.constant(Motion::from(start).at(i)));
         let duration = zero.constant(maneuver.duration);
-        let mut stepper =
-            Stepper::new(model.lane_equations(), motion, controls, duration, [0.0; 2]);
-        while stepper.running().any() {
+        let mut stepper = Stepper::new(model, motion, controls, duration, Wind::default());
+        while zero.below(stepper.next_step(2.0)).any() {
             stepper.advance(stepper.next_step(2.0));
         }
-        stepper.motion.map(|lanes| f64::from(lanes.lane(11))).into()
+        Motion::from_fn(|i| f64::from(stepper.motion.at(i).lane(11))).into()
     }
 }
 

@@ -1,4 +1,4 @@
-//! Polynomials, sine and cosine over any [`Real`].
+//! Polynomials, sine, cosine and decay over any [`Real`].
 
 use crate::{Mask, Real, Scalar};
 
@@ -93,17 +93,57 @@ const SMALL_COSINE: [f64; 6] = [
 
 /// The sine and cosine of an angle **within ±π** rad, to 2e-6 in `f32` and 2e-12 in `f64`.
 ///
-/// There is no range reduction, which would double the latency of the flight model.
+/// On lanes there is no range reduction, which would double the latency of a flight model; see
+/// [`wrap_angle`]. A lone `f64` may be any angle.
 #[inline(always)]
 pub fn sin_cos<R: Real>(angle: R) -> (R, R) {
     let square = angle * angle;
     if R::Scalar::DOUBLE && R::WIDTH == 1 && square.below(square.constant(0.49)).any() {
         (angle * series(square, &SMALL_SINE), series(square, &SMALL_COSINE))
     } else if R::Scalar::DOUBLE {
+        let angle =
+            if square.constant(9.87).below(square).any() { wrap_angle(angle) } else { angle };
+        let square = angle * angle;
         (angle * series(square, &SINE_F64), series(square, &COSINE_F64))
     } else {
         (angle * series(square, &SINE_F32), series(square, &COSINE_F32))
     }
+}
+
+/// The same direction as `angle`, within ±π (rad).
+#[inline(always)]
+pub fn wrap_angle<R: Real>(angle: R) -> R {
+    use core::f64::consts::TAU;
+    (angle * angle.constant(1.0 / TAU)).nearest().mul_add(angle.constant(-TAU), angle)
+}
+
+/// e⁻ˣ for `x` ≥ 0, to an absolute 2e-6 in `f32` and 1e-10 in `f64`.
+#[inline(always)]
+pub fn decay<R: Real>(x: R) -> R {
+    // A Taylor series of a root of the result, which is then squared back.
+    const TAYLOR: [f64; 9] = [
+        1.0,
+        -1.0,
+        0.5,
+        -1.0 / 6.0,
+        1.0 / 24.0,
+        -1.0 / 120.0,
+        1.0 / 720.0,
+        -1.0 / 5040.0,
+        1.0 / 40320.0,
+    ];
+    let one = x.constant(1.0);
+    let mut root = if R::Scalar::DOUBLE {
+        let root = series(one.min(x * x.constant(1.0 / 32.0)), &TAYLOR);
+        root * root
+    } else {
+        let [terms @ .., _, _, _] = TAYLOR;
+        series(one.min(x * x.constant(1.0 / 16.0)), &terms)
+    };
+    for _ in 0..4 {
+        root = root * root;
+    }
+    root
 }
 
 #[inline(always)]
@@ -142,6 +182,22 @@ mod tests {
             let (sine, cosine) = dispatch(OnLanes(angle as f32));
             assert_abs_diff_eq!(sine, angle.sin() as f32, epsilon = 2e-6);
             assert_abs_diff_eq!(cosine, angle.cos() as f32, epsilon = 2e-6);
+        }
+    }
+
+    #[test]
+    fn a_lone_double_may_be_any_angle() {
+        for angle in [-40.0f64, -3.2, 3.15, 7.0, 1000.0] {
+            assert_abs_diff_eq!(sin_cos(angle).0, angle.sin(), epsilon = 1e-11);
+            assert_abs_diff_eq!(sin_cos(angle).1, angle.cos(), epsilon = 1e-11);
+        }
+    }
+
+    #[test]
+    fn decay_keeps_its_stated_accuracy() {
+        for x in (0..5000).map(|i| f64::from(i) / 100.0) {
+            assert_abs_diff_eq!(decay(x), (-x).exp(), epsilon = 1e-10);
+            assert_abs_diff_eq!(decay(x as f32), (-x).exp() as f32, epsilon = 2e-6);
         }
     }
 

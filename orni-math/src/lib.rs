@@ -27,15 +27,19 @@
 //! included. One that is not gives the same results several times more slowly.
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
+mod constant;
 mod dispatch;
 mod elementary;
 mod exponential;
 mod lanes;
 mod range;
 mod real;
+mod vector;
 
+pub use constant::Constant;
 pub use dispatch::{Isa, Kernel, LANES, dispatch, instruction_set};
-pub use elementary::{polynomial, sin_cos};
+pub use elementary::{decay, polynomial, sin_cos, wrap_angle};
 pub use exponential::{exp, quick_sigmoid, sigmoid, sigmoid_and_softplus, tanh};
 pub use range::OutOfRange;
 pub use real::{Mask, Real, Scalar, Single};
+pub use vector::Vector;

@@ -1,6 +1,6 @@
 //! A vehicle's place in a file.
 
-use orni_dynamics::{FlightModel, Vehicle};
+use orni_dynamics::Vehicle;
 use serde::{Deserialize, Serialize};
 
 use super::FormatError;
@@ -50,10 +50,11 @@ impl From<Vehicle> for StoredVehicle {
 }
 
 impl StoredVehicle {
-    /// The vehicle's flight model, which checks its parameters.
-    pub fn to_model(&self) -> Result<FlightModel, FormatError> {
+    /// The vehicle, if each of its parameters is in range.
+    pub fn to_vehicle(&self) -> Result<Vehicle, FormatError> {
         let mut vehicle = Vehicle::default();
         fields(&mut vehicle).into_iter().zip(self.0).for_each(|(field, value)| *field = value);
-        FlightModel::new(vehicle).or(Err(FormatError::Invalid("its vehicle cannot be modelled")))
+        vehicle.check_ranges().or(Err(FormatError::Invalid("its vehicle cannot be modelled")))?;
+        Ok(vehicle)
     }
 }

@@ -69,7 +69,7 @@ impl Dataset {
         let mut buffer = Vec::new();
         let head: StoredHead = read_record(&mut stream, &mut buffer)?;
         let (flights, states) = (head.flights as usize, head.states as usize);
-        let mut dataset = Self::new(*head.vehicle.to_model()?.vehicle());
+        let mut dataset = Self::new(head.vehicle.to_vehicle()?);
         dataset.reserve(flights, states)?;
         while dataset.len() < flights {
             let record: Vec<StoredFlight> = match read_record(&mut stream, &mut buffer) {

@@ -88,7 +88,7 @@ impl LearnedModel {
             normaliser: stored.scales.into(),
             maneuvers: ManeuverSet::new(stored.maneuvers)
                 .or(Err(FormatError::Invalid("its maneuver set is out of range")))?,
-            vehicle: *stored.vehicle.to_model()?.vehicle(),
+            vehicle: stored.vehicle.to_vehicle()?,
             time_step: stored.time_step,
         };
         let outputs = output_width(architecture, &model.maneuvers);

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::FlightModel;
-use crate::lanes::{Controls, Motion};
+use super::{Controls, FlightModel, Motion};
 
 /// A glide at constant velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,7 +23,7 @@ impl FlightModel {
     pub fn steady_glide(&self, attack: f64) -> Option<SteadyGlide> {
         let rates = |tail| {
             let motion = Motion { speed: 1.0, attack, ..Motion::default() };
-            self.exact.rates(motion, &Controls { tail, frequency: 0.0, flapping: false }, None)
+            self.equations.rates(motion, &Controls { tail, frequency: 0.0 }, None)
         };
         // The tail pitches the nose down more as it deflects, up to its stall.
         let stall = self.vehicle().tail.stall_angle;

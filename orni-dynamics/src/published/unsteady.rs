@@ -2,7 +2,7 @@
 
 use core::f64::consts::PI;
 
-use orni_math::{Real, Scalar, polynomial};
+use orni_math::{Constant, Real, each, polynomial};
 
 const TERMS: usize = 16;
 // The fit is in t = 1/(1 + √k), in which all four functions are nearly straight. This range of t is
@@ -17,9 +17,9 @@ pub(crate) const MAX_REDUCED_FREQUENCY: f64 = (1.0 / LOW - 1.0) * (1.0 / LOW - 1
 
 /// Power series for `[F, G, F₁, G₁]`.
 #[derive(Clone, Debug)]
-pub(crate) struct Unsteady<S>([[S; TERMS]; 4]);
+pub(crate) struct Unsteady([[Constant; TERMS]; 4]);
 
-impl<S: Scalar> Unsteady<S> {
+impl Unsteady {
     /// Interpolates the exact functions at Chebyshev nodes.
     pub(crate) fn fit() -> Self {
         let nodes: [f64; TERMS] =
@@ -41,21 +41,26 @@ impl<S: Scalar> Unsteady<S> {
                     series[i] -= nodes[order] * series[i + 1];
                 }
             }
-            series.map(S::from_f64)
+            series.map(Constant::from)
         }))
     }
 
     /// `[F, G, F₁, G₁]` at the reduced frequency `stroke_speed / speed`.
     #[inline(always)]
-    pub(crate) fn at<R: Real<Scalar = S>>(&self, stroke_speed: R, speed: R) -> [R; 4] {
+    pub(crate) fn at<R: Real>(&self, stroke_speed: R, speed: R) -> [R; 4] {
         let root = speed.sqrt();
         let t = root / (root + stroke_speed.sqrt());
         let node =
             t.mul_add(t.constant(2.0 / (HIGH - LOW)), t.constant((LOW + HIGH) / (LOW - HIGH)));
         let node = node.max(t.constant(-1.0)).min(t.constant(1.0));
         let [f, g, f1, g1] = &self.0;
-        [polynomial(node, f), polynomial(node, g), polynomial(node, f1), polynomial(node, g1)]
+        [evaluate(node, f), evaluate(node, g), evaluate(node, f1), evaluate(node, g1)]
     }
+}
+
+#[inline(always)]
+fn evaluate<R: Real>(node: R, series: &[Constant; TERMS]) -> R {
+    polynomial::<R, TERMS>(node, &each!(|i| series[i].get()))
 }
 
 fn exact(k: f64) -> [f64; 4] {
@@ -78,12 +83,12 @@ mod tests {
 
     #[test]
     fn the_fit_matches_the_bessel_functions_over_its_whole_range() {
-        let (double, single) = (Unsteady::<f64>::fit(), Unsteady::<f32>::fit());
+        let fit = Unsteady::fit();
         let mut k = MIN_REDUCED_FREQUENCY;
         while k <= MAX_REDUCED_FREQUENCY {
             for (i, expected) in exact(k).into_iter().enumerate() {
-                assert_abs_diff_eq!(double.at(k, 1.0)[i], expected, epsilon = 2e-6);
-                assert_abs_diff_eq!(single.at(k as f32, 1.0)[i], expected as f32, epsilon = 3e-6);
+                assert_abs_diff_eq!(fit.at(k, 1.0)[i], expected, epsilon = 2e-6);
+                assert_abs_diff_eq!(fit.at(k as f32, 1.0)[i], expected as f32, epsilon = 3e-6);
             }
             k *= 1.01;
         }

@@ -1,0 +1,184 @@
+//! RK4 in `f64` with the error of every step under control.
+//!
+//! The rates at a step's end, which the next step starts from anyway, give a third-order solution
+//! beside RK4's. Their difference estimates the local error. That estimate assumes smooth rates, so
+//! a step that meets a [switch](Model::switches) is held instead to its length times the spread of
+//! its rates, which bounds the error of any jump. Steps close in on a switch before they cross it.
+
+use orni_math::{Real, Vector, each};
+
+use crate::{MAX_SWITCHES, Model, ModelExt, Step, Stepper, Violation};
+
+/// The longest step at a fineness of 1, in time constants.
+const STRIDE: f64 = 1.0;
+/// The local error allowed at a fineness of 1, in the model's [scale](Model::scale). The estimate is
+/// of the lower order, and most of it is in fast modes that die away, so the true error is far less.
+const SMOOTH_TOLERANCE: f64 = 2e-4;
+/// The same for the bound on a jump's error.
+const JUMP_TOLERANCE: f64 = 3e-4;
+/// Below this, rounding would swamp the estimates.
+const LEAST_TOLERANCE: f64 = 1e-10;
+/// A flight that needs a shorter step has met a singularity (s).
+const SHORTEST_STEP: f64 = 1e-14;
+/// The first step tried across a jump, as a share of a full step.
+const CROSSING_SHARE: f64 = 1.0 / 64.0;
+/// A step towards a switch covers this share of the time to it.
+const APPROACH: f64 = 0.94;
+
+/// The model's switches, and the wind's.
+type Switches = [f64; MAX_SWITCHES + 1];
+
+/// A maneuver under way.
+pub(crate) struct Adaptive<'a, M: Model> {
+    pub stepper: Stepper<'a, M, f64>,
+    /// The rates and the switches at the present motion.
+    rates: M::Motion<f64>,
+    switches: Switches,
+    stride: f64,
+    smooth_tolerance: f64,
+    jump_tolerance: f64,
+    /// The bound on the next step that the last ones' errors set (s).
+    longest: f64,
+    /// The bound on it that a switch ahead sets (s).
+    approach: f64,
+    /// A step short enough to cross a jump (s), once one has been tried.
+    crossing: Option<f64>,
+}
+
+/// A step that has been taken but not accepted.
+struct Trial<'a, M: Model> {
+    stepper: Stepper<'a, M, f64>,
+    rates: M::Motion<f64>,
+    switches: Switches,
+    met_switch: bool,
+    /// Its error over the tolerance.
+    error: f64,
+}
+
+impl<'a, M: Model> Adaptive<'a, M> {
+    /// Errors are about `fineness` to the fourth power smaller than at 1.
+    pub(crate) fn new(stepper: Stepper<'a, M, f64>, fineness: f64) -> Self {
+        let cubed = fineness * fineness * fineness;
+        Self {
+            rates: stepper.rates(&stepper.motion, 0.0),
+            switches: switches(&stepper, &stepper.motion),
+            stepper,
+            stride: STRIDE / fineness,
+            smooth_tolerance: (SMOOTH_TOLERANCE / (cubed * fineness)).max(LEAST_TOLERANCE),
+            jump_tolerance: (JUMP_TOLERANCE / cubed).max(1e3 * LEAST_TOLERANCE),
+            longest: f64::INFINITY,
+            approach: f64::INFINITY,
+            crossing: None,
+        }
+    }
+
+    /// Takes one step of a maneuver that will end at `end_time` (s).
+    #[inline]
+    pub(crate) fn advance(&mut self, end_time: f64) -> Result<Step<'a, M>, Violation> {
+        let full = self.stepper.next_step(self.stride);
+        if !(full > 0.0) {
+            return Err(Violation::Airspeed);
+        }
+        let crossing = self.crossing.unwrap_or(full * CROSSING_SHARE);
+        let mut step = Real::min(full, Real::min(self.longest, Real::max(self.approach, crossing)));
+        let trial = loop {
+            let trial = self.attempt(step);
+            if trial.error <= 1.0 {
+                break trial;
+            }
+            step = self.shorten(step, &trial, self.crossing.unwrap_or(crossing));
+            if step < SHORTEST_STEP {
+                return Err(Violation::Airspeed);
+            }
+        };
+        // The error grows with the fourth power of the step. A flight can slide along a switch, so
+        // steps recover from a crossing by degrees.
+        self.longest = match trial.error {
+            _ if trial.met_switch => 16.0 * step,
+            ..1e-3 => Real::max(5.0 * step, self.longest),
+            ..0.04 => Real::max(2.0 * step, self.longest),
+            ..0.3 => Real::max(1.25 * step, self.longest),
+            _ => step,
+        };
+        self.approach = f64::INFINITY;
+        for (before, now) in self.switches.into_iter().zip(trial.switches) {
+            let closing = (before - now) * now.signum();
+            if now.abs() * step < 2.0 * full * closing {
+                self.approach = self.approach.min(APPROACH * step * now.abs() / closing);
+            }
+        }
+        let (from, from_rates) = (self.stepper.motion, self.rates);
+        (self.stepper, self.rates, self.switches) = (trial.stepper, trial.rates, trial.switches);
+        Ok(Step {
+            from,
+            to: self.stepper.motion,
+            duration: step,
+            time: end_time - self.stepper.remaining,
+            rates: [from_rates, self.rates],
+            control: self.stepper.control,
+            model: self.stepper.model,
+        })
+    }
+
+    #[inline(always)]
+    fn attempt(&self, step: f64) -> Trial<'a, M> {
+        let mut stepper = self.stepper;
+        let (mut seen, mut slopes, mut stage) = ([self.switches; 3], [self.rates; 3], 0);
+        stepper.advance_watched(
+            Some(self.rates),
+            step,
+            #[inline(always)]
+            |motion, rates| {
+                (seen[stage], slopes[stage]) = (switches(&self.stepper, motion), *rates);
+                stage += 1;
+            },
+        );
+        let (rates, end) =
+            (stepper.rates(&stepper.motion, 0.0), switches(&stepper, &stepper.motion));
+        let met_switch = (0..end.len()).any(|i| {
+            let (start, [early, late, last]) = (self.switches[i], seen.map(|seen| seen[i]));
+            // A parabola through the samples bounds how far the flight can graze between them.
+            let unseen = 0.25 * (start + end[i] - early - late).abs();
+            let low = Real::min(Real::min(early, late), Real::min(last, end[i])) - unseen;
+            let high = Real::max(Real::max(early, late), Real::max(last, end[i])) + unseen;
+            if start < 0.0 { high >= 0.0 } else { low < 0.0 }
+        });
+        let scale = self.stepper.model.scale(&self.stepper.motion);
+        // A sum, so that a NaN is never lost.
+        let gap = |a: &M::Motion<f64>, b: &M::Motion<f64>| {
+            let integrated = 0..M::Motion::<f64>::LEN - M::LAGS;
+            integrated.fold(0.0, |sum, i| sum + (a.at(i) - b.at(i)).abs() / scale.at(i))
+        };
+        let error = if met_switch {
+            let spread = slopes.iter().fold(gap(&rates, &self.rates), |most, slope| {
+                Real::max(gap(slope, &self.rates), most)
+            });
+            0.5 * step * spread / self.jump_tolerance
+        } else {
+            step / 6.0 * gap(&slopes[2], &rates) / self.smooth_tolerance
+        };
+        Trial { stepper, rates, switches: end, met_switch, error }
+    }
+
+    /// The step to try after `trial` was rejected.
+    #[cold]
+    fn shorten(&mut self, step: f64, trial: &Trial<'a, M>, crossing: f64) -> f64 {
+        if !trial.met_switch {
+            self.longest = step * Real::sqrt(Real::sqrt(0.5 / trial.error)).max(0.1);
+            return self.longest;
+        }
+        if step <= crossing {
+            return *self.crossing.insert(step * (0.7 / trial.error).max(0.01));
+        }
+        let crossed = self.switches.into_iter().zip(trial.switches).filter(|(a, b)| a * b < 0.0);
+        let share = crossed.map(|(a, b)| 0.8 * a / (a - b)).reduce(f64::min).unwrap_or(0.4);
+        (share * step).max(crossing)
+    }
+}
+
+#[inline(always)]
+fn switches<M: Model>(stepper: &Stepper<'_, M, f64>, motion: &M::Motion<f64>) -> Switches {
+    let own = stepper.model.switches(motion, &stepper.control);
+    let shear = if M::FEELS_SHEAR { stepper.wind.switch(M::position(motion)[2]) } else { 1.0 };
+    each!(|i| if i < MAX_SWITCHES { own[i] } else { shear })
+}

@@ -1,0 +1,20 @@
+//! Small optimisers that know nothing of flight. Each takes its memory at construction, has named
+//! options, and returns a summary that says why it stopped.
+//!
+//! | To | Use |
+//! |---|---|
+//! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
+//! | test a program's derivatives | [`gradient_error`] |
+#![cfg_attr(not(any(feature = "std", test)), no_std)]
+
+extern crate alloc;
+
+mod dense;
+mod program;
+mod quadratic;
+mod sqp;
+mod summary;
+
+pub use program::{Program, gradient_error};
+pub use sqp::{Sqp, SqpOptions};
+pub use summary::{Stop, Summary};
