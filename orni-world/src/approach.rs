@@ -19,7 +19,7 @@ pub(crate) struct Approach<const N: usize> {
     /// Whether the chord starts inside the outline, or straight above or below its inside.
     pub inside: bool,
     /// Whether a chord in the plane crosses the outline.
-    pub crossed: bool,
+    crossed: bool,
 }
 
 impl<const N: usize> Approach<N> {
@@ -30,16 +30,23 @@ impl<const N: usize> Approach<N> {
         view.search(&mut approach, meter);
         approach
     }
+
+    /// Whether a chord in the plane enters the outline. A touch counts: from a start on the outline,
+    /// `inside` and `crossed` can both be false for a chord that goes deep.
+    #[inline]
+    pub fn enters(&self) -> bool {
+        self.inside || self.crossed || self.gap.is_some_and(|gap| gap.square < TIE * TIE)
+    }
 }
 
 impl<const N: usize> Probe for Approach<N> {
     fn bound(&self, shortcut: Edge, radius: f64) -> f64 {
-        let [a, b] = self.chord;
+        let a = self.chord[0];
         // A run round the chord's start cannot be skipped, however far below: it decides `inside`.
         if N > 2 && Real::sqrt(Gap::of_point(resize(a), shortcut).square) <= radius + TIE {
             return -radius;
         }
-        separation([a, b], shortcut) - radius
+        separation(self.chord, shortcut) - radius
     }
 
     fn is_promising(&self, bound: f64) -> bool {

@@ -17,7 +17,8 @@ use crate::geometry::{Gap, Point, Segment, lesser, resize};
 /// Where a way up or down ends on a slope, the distance is its part along the slope's normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact {
-    /// The distance to the solid (m); negative if the chord enters it.
+    /// The distance to the solid (m); negative if the chord enters it, or
+    /// touches an obstacle, a prism or the ground.
     pub distance: f64,
     /// The distance to keep from this solid (m), after the site's scale.
     pub clearance: f64,

@@ -78,7 +78,7 @@ impl Block {
                 let through =
                     |(z, up): (f64, f64)| Contact::new(up * (a[2] - z), [0.0, 0.0, up], 0.0);
                 return Some(faces.map(through).into_iter().fold(side, shallower));
-            } else if approach.inside || approach.crossed {
+            } else if !query.is_point && approach.enters() {
                 return Some(way_out(
                     &view,
                     chord,
@@ -132,7 +132,7 @@ fn way_out(view: &View, chord: Segment<3>, faces: &[(f64, f64)], meter: &mut Met
     let flat: Edge = chord.map(resize);
     let mut best = sideways(view, flat, meter);
     let mut shortest = -best.distance;
-    let inside = flat.map(|end| Approach::new(view, [end; 2], 0.0, meter).inside);
+    let inside = flat.map(|end| Approach::new(view, [end; 2], TIE, meter).enters());
     let meets = |shortcut, radius| {
         if separation(flat, shortcut) > radius + TIE { f64::NEG_INFINITY } else { f64::INFINITY }
     };

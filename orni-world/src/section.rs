@@ -24,7 +24,7 @@ pub(crate) fn contact(
         signed(&view, a, reach, meter)?
     } else {
         let approach = Approach::new(&view, [a, b], reach, meter);
-        if approach.inside || approach.crossed {
+        if approach.enters() {
             way_out(&view, [a, b], is_ground, meter)
         } else {
             Contact::across(approach.gap?, [0.0, 1.0, 0.0])
