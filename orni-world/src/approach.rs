@@ -4,7 +4,7 @@ use orni_math::Real;
 
 use crate::contact::Contact;
 use crate::geometry::{
-    Edge, Gap, Segment, TIE, between, crossing, greater, height, resize, separation, sorted,
+    Edge, Gap, Segment, TIE, between, crossing, greater, resize, separation, sorted,
 };
 use crate::outline::{Probe, View};
 use crate::work::Meter;
@@ -12,10 +12,9 @@ use crate::work::Meter;
 /// With `N` of 3, the third coordinate is the height above the outline's plane.
 pub(crate) struct Approach<const N: usize> {
     chord: Segment<N>,
-    /// The square of the distance to beat.
-    least: f64,
-    /// The least gap, if any is within reach. It means nothing once `crossed`.
-    pub gap: Option<Gap<N>>,
+    /// The gap to beat. Until one is `found`, it holds only the square of the reach.
+    least: Gap<N>,
+    found: bool,
     /// Whether the chord starts inside the outline, or straight above or below its inside.
     pub inside: bool,
     /// Whether a chord in the plane crosses the outline.
@@ -23,19 +22,30 @@ pub(crate) struct Approach<const N: usize> {
 }
 
 impl<const N: usize> Approach<N> {
-    #[inline]
+    #[inline(never)]
     pub fn new(view: &View, chord: Segment<N>, reach: f64, meter: &mut Meter) -> Self {
-        let mut approach =
-            Self { chord, least: reach * reach, gap: None, inside: false, crossed: false };
-        view.search(&mut approach, meter);
-        approach
+        Self::inlined(view, chord, reach, meter)
+    }
+
+    /// As `new`, for the hot path: a short outline is then searched without leaving registers.
+    #[inline(always)]
+    pub fn inlined(view: &View, chord: Segment<N>, reach: f64, meter: &mut Meter) -> Self {
+        let least = Gap { away: [0.0; N], square: reach * reach, fraction: 0.0 };
+        let start = Self { chord, least, found: false, inside: false, crossed: false };
+        view.search(start, meter)
     }
 
     /// Whether a chord in the plane enters the outline. A touch counts: from a start on the outline,
     /// `inside` and `crossed` can both be false for a chord that goes deep.
     #[inline]
     pub fn enters(&self) -> bool {
-        self.inside || self.crossed || self.gap.is_some_and(|gap| gap.square < TIE * TIE)
+        self.inside || self.crossed || (self.found && self.least.square < TIE * TIE)
+    }
+
+    /// The least gap, if any is within reach. It means nothing for a chord that crosses.
+    #[inline]
+    pub fn gap(&self) -> Option<Gap<N>> {
+        self.found.then_some(self.least)
     }
 }
 
@@ -49,17 +59,23 @@ impl<const N: usize> Probe for Approach<N> {
         separation(self.chord, shortcut) - radius
     }
 
+    #[inline]
     fn is_promising(&self, bound: f64) -> bool {
-        !self.crossed && (bound <= TIE || (bound + TIE) * (bound + TIE) < self.least)
+        !self.crossed && (bound <= TIE || (bound + TIE) * (bound + TIE) < self.least.square)
     }
 
     #[inline]
+    fn reaches(&self, aside: f64) -> bool {
+        self.is_promising(aside)
+    }
+
+    #[inline(always)]
     fn test(&mut self, edge: Edge) {
         self.skip(edge);
         let ([a, b], [p, q]) = (self.chord, [resize::<2, N>(edge[0]), resize(edge[1])]);
         let apart = |i: usize| greater(between(sorted(a[i], b[i]), sorted(p[i], q[i])), 0.0);
         let boxes: f64 = (0..N).map(|i| apart(i) * apart(i)).sum();
-        if boxes > self.least || self.crossed {
+        if boxes > self.least.square || self.crossed {
             return;
         }
         if N == 2 && boxes == 0.0 && crossing([resize(a), resize(b)], edge).is_some() {
@@ -67,8 +83,8 @@ impl<const N: usize> Probe for Approach<N> {
             return;
         }
         let gap = Gap::of_link(self.chord, [p, q]);
-        if gap.square < self.least {
-            (self.least, self.gap) = (gap.square, Some(gap));
+        if gap.square < self.least.square {
+            (self.least, self.found) = (gap, true);
         }
     }
 
@@ -76,13 +92,17 @@ impl<const N: usize> Probe for Approach<N> {
     /// crosses it an odd number of times just when its shortcut does.
     #[inline]
     fn skip(&mut self, shortcut: Edge) {
-        let start = self.chord[0];
-        self.inside ^= height(shortcut, start[0]).is_some_and(|z| z > start[1]);
+        let ([p, q], start) = (shortcut, self.chord[0]);
+        if (p[0] <= start[0]) != (q[0] <= start[0]) {
+            let left = (q[0] - p[0]) * (start[1] - p[1]) > (q[1] - p[1]) * (start[0] - p[0]);
+            self.inside ^= left != (p[0] < q[0]);
+        }
     }
 }
 
 /// The signed distance from a point to an outline, in the outline's own axes, unless the point is
 /// outside by `reach` or more.
+#[inline(never)]
 pub(crate) fn signed(
     view: &View,
     point: [f64; 2],
@@ -90,10 +110,10 @@ pub(crate) fn signed(
     meter: &mut Meter,
 ) -> Option<Contact> {
     let mut approach = Approach::new(view, [point; 2], reach, meter);
-    if approach.inside && approach.gap.is_none() {
+    if approach.inside && approach.gap().is_none() {
         approach = Approach::new(view, [point; 2], f64::INFINITY, meter);
     }
-    let contact = Contact::across(approach.gap?, [0.0, 1.0, 0.0]);
+    let contact = Contact::across(approach.gap()?, [0.0, 1.0, 0.0]);
     let sign = if approach.inside && contact.distance > 0.0 { -1.0 } else { 1.0 };
     Some(Contact::new(sign * contact.distance, contact.normal.map(|part| sign * part), 0.0))
 }

@@ -55,10 +55,11 @@ impl Contact {
     }
 }
 
-pub(crate) struct Query {
+#[derive(Clone, Copy)]
+pub(crate) struct Query<'a> {
     /// Where the chord is measured from. Solids are moved to it, so the chord keeps its precision.
-    pub origin: Point,
-    pub chord: Segment<3>,
+    pub origin: &'a Point,
+    pub chord: &'a Segment<3>,
     /// Whether the chord is a point whose depth is to be measured to the nearest surface.
     pub is_point: bool,
 }

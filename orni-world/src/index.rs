@@ -5,17 +5,17 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 use core::ops::Range;
 
-use orni_math::Real;
-
 use crate::contact::{Contact, Query};
 use crate::error::MAX_COORDINATE;
-use crate::geometry::{Point, TIE, between, dot, greater, minus, sorted, unit};
+use crate::geometry::{Point, TIE, between, dot, greater, length, lesser, minus, sorted, unit};
 use crate::solid::{Extent, Solid, union};
 use crate::tree::{self, Search};
 use crate::work::Meter;
 
 /// More than the rounding of a projection at the greatest coordinates (m).
 const SLACK: f64 = 8.0 * f64::EPSILON * MAX_COORDINATE;
+/// The boxes of up to this many solids are quicker to test than a group is.
+const LEAF: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Index {
@@ -35,7 +35,7 @@ struct Group {
 
 impl Index {
     pub fn new(mut solids: Vec<Solid>) -> Self {
-        let groups = tree::build(solids.len(), |items| Group::split(&mut solids[items]));
+        let groups = tree::build(solids.len(), LEAF, |items| Group::split(&mut solids[items]));
         Self { solids: solids.into(), groups }
     }
 
@@ -43,15 +43,16 @@ impl Index {
         self.solids.is_empty()
     }
 
+    #[inline(always)]
     pub fn search(&self, sweep: &mut Sweep, meter: &mut Meter) {
-        let [a, b] = sweep.query.chord;
-        let (span, [x, y, z]) = (from_fn(|i| sorted(a[i], b[i])), minus(b, a));
+        let Query { origin, chord: [a, b], .. } = sweep.query;
+        let span = from_fn(|i| sorted(origin[i] + a[i], origin[i] + b[i]));
         let mut across = [None; 2];
         if !self.groups.is_empty() {
+            let [x, y, z] = minus(*b, *a);
             across = [unit([-z, 0.0, x]), unit([-y, x, 0.0])];
         }
-        let mut walk = Walk { index: self, sweep, span, across };
-        tree::descend(&mut walk, 0, 0..self.solids.len(), meter);
+        tree::search(Walk { index: self, sweep, span, across }, self.solids.len(), meter);
     }
 }
 
@@ -81,7 +82,7 @@ impl Group {
 
 /// A query in progress.
 pub(crate) struct Sweep<'a> {
-    pub query: &'a Query,
+    pub query: &'a Query<'a>,
     /// The factor on every clearance.
     pub scale: f64,
     /// Only contacts with less room than this are wanted.
@@ -114,32 +115,23 @@ impl Sweep<'_> {
 struct Walk<'a, 'b> {
     index: &'a Index,
     sweep: &'a mut Sweep<'b>,
-    /// The chord's box.
+    /// The chord's box in the site's own coordinates, and so only good to [`SLACK`].
     span: [Extent; 3],
     /// Directions across the chord, which part it from boxes that its own box overlaps.
     across: [Option<Point>; 2],
 }
 
-impl Walk<'_, '_> {
-    /// A box as seen from the origin, and the square of its distance from the chord's box.
-    #[inline]
-    fn locate(&self, bounds: &[Extent; 3]) -> ([Extent; 3], f64) {
-        let origin = self.sweep.query.origin;
-        let bounds: [Extent; 3] = from_fn(|i| minus(bounds[i], [origin[i]; 2]));
-        let apart: Point = from_fn(|i| greater(between(bounds[i], self.span[i]), 0.0));
-        (bounds, dot(apart, apart))
-    }
-}
-
 impl Search for Walk<'_, '_> {
+    const LEAF: usize = LEAF;
+
     fn bound(&self, node: usize, _: Range<usize>) -> f64 {
         let (group, Query { origin, chord: [a, b], .. }) =
             (&self.index.groups[node], self.sweep.query);
-        let (bounds, square) = self.locate(&group.bounds);
+        let bounds: [Extent; 3] = from_fn(|i| minus(group.bounds[i], [origin[i]; 2]));
+        let apart: Point = from_fn(|i| greater(between(bounds[i], sorted(a[i], b[i])), 0.0));
         let shadow = |normal| sorted(dot(normal, *a), dot(normal, *b));
-        let slab = minus(group.slab, [dot(group.slab_normal, *origin); 2]);
-        let mut distance =
-            greater(Real::sqrt(square), between(slab, shadow(group.slab_normal)) - SLACK);
+        let slab = minus(group.slab, [dot(group.slab_normal, **origin); 2]);
+        let mut distance = greater(length(apart), between(slab, shadow(group.slab_normal)) - SLACK);
         for normal in self.across.into_iter().flatten() {
             let parts = (0..3).filter(|&i| normal[i] != 0.0);
             let parts = parts.map(|i| sorted(normal[i] * bounds[i][0], normal[i] * bounds[i][1]));
@@ -148,7 +140,7 @@ impl Search for Walk<'_, '_> {
         }
         if distance <= TIE {
             // No way out is longer than the one over the top of the box.
-            distance = -greater(bounds[2][1] - self.span[2][0], 2.0 * TIE);
+            distance = -greater(bounds[2][1] - lesser(a[2], b[2]), 2.0 * TIE);
         }
         distance - self.sweep.scale * group.clearance
     }
@@ -160,11 +152,12 @@ impl Search for Walk<'_, '_> {
         bound < if settled { reach - TIE } else { reach }
     }
 
-    #[inline]
+    #[inline(always)]
     fn test(&mut self, item: usize, meter: &mut Meter) {
         let solid = &self.index.solids[item];
         let range = self.sweep.range(solid.clearance);
-        if self.locate(&solid.bounds).1 <= range * range {
+        let is_near = |i: usize| between(solid.bounds[i], self.span[i]) <= range + SLACK;
+        if is_near(0) && is_near(2) && is_near(1) {
             let contact = solid.shape.contact(self.sweep.query, range, meter);
             self.sweep.offer(contact, solid.clearance, meter);
         }

@@ -14,6 +14,9 @@ use crate::geometry::{Edge, Gap, TIE, greater, minus};
 use crate::tree::{self, Search};
 use crate::work::Meter;
 
+/// Up to this many edges are quicker to test than to bound.
+const LEAF: usize = 4;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Outline {
     points: Box<[[f64; 2]]>,
@@ -22,7 +25,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub fn open(points: Vec<[f64; 2]>) -> Self {
-        let radii = tree::build(points.len().saturating_sub(1), |run| {
+        let radii = tree::build(points.len().saturating_sub(1), LEAF, |run| {
             let shortcut = [points[run.start], points[run.end]];
             let squares = points[run].iter().map(|&point| Gap::of_point(point, shortcut).square);
             Real::sqrt(squares.fold(0.0, greater))
@@ -52,6 +55,8 @@ pub(crate) trait Probe {
     /// A score that no edge within `radius` of `shortcut` goes below.
     fn bound(&self, shortcut: Edge, radius: f64) -> f64;
     fn is_promising(&self, bound: f64) -> bool;
+    /// Whether an edge this far to one side of the chord could change the answer.
+    fn reaches(&self, aside: f64) -> bool;
     fn test(&mut self, edge: Edge);
     /// Takes note of a run that will not be tested.
     fn skip(&mut self, _shortcut: Edge) {}
@@ -73,19 +78,21 @@ impl View<'_> {
         [minus(points[run.start], self.origin), minus(points[run.end], self.origin)]
     }
 
-    #[inline]
-    pub fn search(&self, probe: &mut (impl Probe + ?Sized), meter: &mut Meter) {
-        let edges = 0..self.outline.points.len() - 1;
-        tree::descend(&mut Walk { view: self, probe }, 0, edges.clone(), meter);
+    #[inline(always)]
+    pub fn search<P: Probe>(&self, probe: P, meter: &mut Meter) -> P {
+        let edges = self.outline.points.len() - 1;
+        let mut probe = tree::search(Walk { view: *self, probe }, edges, meter).probe;
         if let Some([left, right]) = self.level_to {
-            let [first, last] = self.shortcut(edges);
-            if left < first[0] && meter.tick() {
+            let [first, last] = self.shortcut(0..edges);
+            if left < first[0] && meter.count(1) {
                 probe.test([first, [left, first[1]]]);
             }
-            if meter.tick() {
+            // This edge also stands for the last point, which starts no other.
+            if probe.reaches(last[0] - right) && meter.count(1) {
                 probe.test([last, [greater(right, last[0]), last[1]]]);
             }
         }
+        probe
     }
 
     /// The highest of `floor` and each edge's `peak`. No peak within a radius of a shortcut may be
@@ -97,18 +104,18 @@ impl View<'_> {
         peak: &dyn Fn(Edge, &mut Peak),
         meter: &mut Meter,
     ) -> Peak {
-        let mut climb = Climb { best: floor, bound, peak };
-        self.search(&mut climb, meter);
-        climb.best
+        self.search(Climb { best: floor, bound, peak }, meter).best
     }
 }
 
-struct Walk<'a, P: ?Sized> {
-    view: &'a View<'a>,
-    probe: &'a mut P,
+struct Walk<'a, P> {
+    view: View<'a>,
+    probe: P,
 }
 
-impl<P: Probe + ?Sized> Search for Walk<'_, P> {
+impl<P: Probe> Search for Walk<'_, P> {
+    const LEAF: usize = LEAF;
+
     fn bound(&self, node: usize, run: Range<usize>) -> f64 {
         self.probe.bound(self.view.shortcut(run), self.view.outline.radii[node])
     }
@@ -117,7 +124,7 @@ impl<P: Probe + ?Sized> Search for Walk<'_, P> {
         self.probe.is_promising(bound)
     }
 
-    #[inline]
+    #[inline(always)]
     fn test(&mut self, edge: usize, _: &mut Meter) {
         self.probe.test(self.view.shortcut(edge..edge + 1));
     }
@@ -159,6 +166,10 @@ impl Probe for Climb<'_> {
 
     fn is_promising(&self, bound: f64) -> bool {
         -bound > self.best.height + TIE
+    }
+
+    fn reaches(&self, aside: f64) -> bool {
+        aside <= 0.0
     }
 
     fn test(&mut self, edge: Edge) {

@@ -65,9 +65,9 @@ pub(crate) struct Block {
 impl Block {
     /// The contact, which may be left out if `reach` or more away.
     pub fn contact(&self, query: &Query, reach: f64, meter: &mut Meter) -> Option<Contact> {
-        let view = View { outline: &self.footprint, origin: resize(query.origin), level_to: None };
+        let view = View { outline: &self.footprint, origin: resize(*query.origin), level_to: None };
         let [low, high] = self.heights.map(|z| z - query.origin[2]);
-        let (chord @ [a, b], faces) = (query.chord, [(high, 1.0), (low, -1.0)]);
+        let (chord @ [a, b], faces) = (*query.chord, [(high, 1.0), (low, -1.0)]);
         let mut nearest: Option<Contact> = None;
         // The chord has up to three parts: beside the prism, above its top and below its bottom.
         if let Some(part) = clip(chord, [low, high]) {
@@ -86,7 +86,7 @@ impl Block {
                     meter,
                 ));
             }
-            nearest = approach.gap.map(|gap| place(Contact::across(gap, [0.0, 0.0, 1.0]), part));
+            nearest = approach.gap().map(|gap| place(Contact::across(gap, [0.0, 0.0, 1.0]), part));
         }
         for (z, up) in faces {
             let reach = nearest.map_or(reach, |contact| contact.distance);
@@ -100,7 +100,7 @@ impl Block {
             let ends = part.map(|fraction| minus(point_at(chord, fraction), [0.0, 0.0, z]));
             let approach = Approach::new(&view, ends, reach, meter);
             let over = Contact::new(greater(least, 0.0), [0.0, 0.0, up], 0.0);
-            let rim = approach.gap.map(|gap| Contact::across(gap, over.normal));
+            let rim = approach.gap().map(|gap| Contact::across(gap, over.normal));
             let found = if approach.inside { Some(over) } else { rim };
             nearest = found.map(|contact| place(contact, part)).or(nearest);
         }

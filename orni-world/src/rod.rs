@@ -39,7 +39,7 @@ impl Rod {
 }
 
 pub(crate) fn contact(ends: [Point; 2], radius: f64, query: &Query) -> Contact {
-    let ([a, b], axis) = (query.chord, ends.map(|end| minus(end, query.origin)));
+    let ([a, b], axis) = (*query.chord, ends.map(|end| minus(end, *query.origin)));
     let gap = Gap::of_segments([a, b], axis);
     if gap.square > TIE * TIE {
         let contact = Contact::across(gap, [0.0, 0.0, 1.0]);

@@ -19,20 +19,21 @@ pub(crate) fn contact(
     let [left, right] = sorted(a[0], b[0]);
     // Any length past the chord will do, and a short one keeps the precision.
     let level_to = is_ground.then_some([left - 1.0, right + 1.0]);
-    let view = View { outline, origin: section(query.origin), level_to };
+    let view = View { outline, origin: section(*query.origin), level_to };
     let contact = if query.is_point {
         signed(&view, a, reach, meter)?
     } else {
-        let approach = Approach::new(&view, [a, b], reach, meter);
+        let approach = Approach::inlined(&view, [a, b], reach, meter);
         if approach.enters() {
             way_out(&view, [a, b], is_ground, meter)
         } else {
-            Contact::across(approach.gap?, [0.0, 1.0, 0.0])
+            Contact::across(approach.gap()?, [0.0, 1.0, 0.0])
         }
     };
     Some(Contact { normal: [contact.normal[0], 0.0, contact.normal[1]], ..contact })
 }
 
+#[inline(never)]
 fn way_out(view: &View, chord: Edge, is_ground: bool, meter: &mut Meter) -> Contact {
     let up = lift(view, chord, 1.0, meter);
     let down = (!is_ground).then(|| lift(view, chord, -1.0, meter));

@@ -209,20 +209,22 @@ impl Site {
     /// `reach`. Its distance is to the nearest surface, inside too. `None` if `work` stops it.
     pub fn nearest(&self, point: Point, reach: f64, work: &mut dyn Work) -> Option<Contact> {
         let (query, mut last) =
-            (Query { origin: point, chord: [[0.0; 3]; 2], is_point: true }, None);
+            (Query { origin: &point, chord: &[[0.0; 3]; 2], is_point: true }, None);
         self.sweep(&query, reach, true, work, &mut |contact| last = Some(contact)).and(last)
     }
 
     /// The least room along `chord`, whose ends are measured from `origin`, or `reach` if that is
     /// less (m). It is negative if the chord crosses any solid, however thin. It is negative
     /// infinity if `work` stops the query, or if there are solids and the chord is not finite.
+    #[inline]
     pub fn room(&self, origin: Point, chord: [Point; 2], reach: f64, work: &mut dyn Work) -> f64 {
-        let query = Query { origin, chord, is_point: false };
+        let query = Query { origin: &origin, chord: &chord, is_point: false };
         self.sweep(&query, reach, true, work, &mut |_| ()).unwrap_or(f64::NEG_INFINITY)
     }
 
     /// Shows `visit` one contact for each solid that leaves `chord` less room than `reach`, until
     /// `work` stops the query. The chord's ends are measured from `origin`.
+    #[inline]
     pub fn contacts(
         &self,
         origin: Point,
@@ -231,7 +233,13 @@ impl Site {
         work: &mut dyn Work,
         visit: &mut dyn FnMut(Contact),
     ) {
-        self.sweep(&Query { origin, chord, is_point: false }, reach, false, work, visit);
+        self.sweep(
+            &Query { origin: &origin, chord: &chord, is_point: false },
+            reach,
+            false,
+            work,
+            visit,
+        );
     }
 
     /// Returns the reach that is left, if the query ran to its end.
@@ -245,8 +253,8 @@ impl Site {
     ) -> Option<f64> {
         let (Query { origin, chord: [a, b], .. }, mut meter) = (query, Meter::new(work));
         let mut sweep = Sweep { query, scale: self.scale, reach, shrinks, visit };
-        let usable = (0..3).map(|i| origin[i] + a[i] + b[i]).sum::<f64>().is_finite();
-        if let Some(z) = self.ceiling.filter(|_| usable && meter.tick()) {
+        let usable = (0..3).all(|i| (origin[i] + a[i] + b[i]).abs() < f64::INFINITY);
+        if let Some(z) = self.ceiling.filter(|_| usable && meter.count(1)) {
             let (top, fraction) = if b[2] > a[2] { (b[2], 1.0) } else { (a[2], 0.0) };
             let contact = Contact::new(z - origin[2] - top, [0.0, 0.0, -1.0], fraction);
             sweep.offer(Some(contact), self.clearance, &meter);

@@ -24,6 +24,7 @@ pub(crate) enum Shape {
 
 impl Shape {
     /// The contact, which may be left out if `reach` or more away.
+    #[inline]
     pub fn contact(&self, query: &Query, reach: f64, meter: &mut Meter) -> Option<Contact> {
         match self {
             Self::Obstacle(outline) => section::contact(outline, false, query, reach, meter),

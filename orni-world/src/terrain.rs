@@ -48,13 +48,13 @@ impl Terrain {
     fn supports(&self, prism: &Prism) -> bool {
         let span = union(prism.footprint.iter().map(|corner| [corner[0]; 2]));
         let chord = span.map(|x| [x, 0.0, prism.heights[0]]);
-        let query = Query { origin: [0.0; 3], chord, is_point: false };
+        let query = Query { origin: &[0.0; 3], chord: &chord, is_point: false };
         self.summit.is_some()
             && section::contact(&self.ground, true, &query, STANDING, &mut Meter::new(&mut ()))
                 .is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn search(&self, sweep: &mut Sweep, ground_clearance: f64, meter: &mut Meter) {
         let (Query { origin, chord: [a, b], .. }, range) =
             (sweep.query, sweep.range(ground_clearance));

@@ -1,7 +1,7 @@
 //! Branch and bound over a list that is halved again and again.
 //!
-//! Node 0 is the whole list, and the halves of node `n` are `2n + 1` and `2n + 2`. Only nodes of
-//! more than [`LEAF`] items have a bounding volume, so a short list needs no tree at all.
+//! Node 0 is the whole list, and the halves of node `n` are `2n + 1` and `2n + 2`. Only nodes
+//! larger than a leaf have a bounding volume, so a short list needs no tree at all.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -9,10 +9,10 @@ use core::ops::Range;
 
 use crate::work::Meter;
 
-/// Up to this many items are quicker to test than to bound.
-pub(crate) const LEAF: usize = 4;
-
 pub(crate) trait Search {
+    /// The size of a leaf that the tree was built with.
+    const LEAF: usize;
+
     /// A score that no item of the node goes below.
     fn bound(&self, node: usize, items: Range<usize>) -> f64;
     /// Whether a node with this bound could change the answer.
@@ -30,12 +30,13 @@ fn halves(node: usize, items: Range<usize>) -> [(usize, Range<usize>); 2] {
 /// The volume of each node. `enclose` sees a node before its halves, and may reorder its items.
 pub(crate) fn build<V: Clone + Default>(
     count: usize,
+    leaf: usize,
     mut enclose: impl FnMut(Range<usize>) -> V,
 ) -> Box<[V]> {
-    let mut volumes = alloc::vec![V::default(); count.div_ceil(LEAF).next_power_of_two() - 1];
+    let mut volumes = alloc::vec![V::default(); count.div_ceil(leaf).next_power_of_two() - 1];
     let mut pending = Vec::from([(0, 0..count)]);
     while let Some((node, items)) = pending.pop() {
-        if items.len() > LEAF {
+        if items.len() > leaf {
             volumes[node] = enclose(items.clone());
             pending.extend(halves(node, items));
         }
@@ -43,23 +44,37 @@ pub(crate) fn build<V: Clone + Default>(
     volumes.into()
 }
 
-/// Searches a node, its more promising half first.
-pub(crate) fn descend(
-    search: &mut impl Search,
-    node: usize,
-    items: Range<usize>,
-    meter: &mut Meter,
-) {
-    if items.len() <= LEAF {
+/// Searches a list of `count` items. Taking the search by value lets a short one stay in registers.
+#[inline(always)]
+pub(crate) fn search<S: Search>(mut search: S, count: usize, meter: &mut Meter) -> S {
+    #[inline(never)]
+    fn long<S: Search>(mut search: S, count: usize, meter: &mut Meter) -> S {
+        descend(&mut search, 0, 0..count, meter);
+        search
+    }
+    if count > S::LEAF {
+        return long(search, count, meter);
+    }
+    scan(&mut search, 0..count, meter);
+    search
+}
+
+#[inline(always)]
+fn scan(search: &mut impl Search, items: Range<usize>, meter: &mut Meter) {
+    if meter.count(items.len()) {
         for item in items {
-            if meter.tick() {
-                search.test(item, meter);
-            }
+            search.test(item, meter);
         }
-        return;
+    }
+}
+
+/// Searches a node, its more promising half first.
+fn descend<S: Search>(search: &mut S, node: usize, items: Range<usize>, meter: &mut Meter) {
+    if items.len() <= S::LEAF {
+        return scan(search, items, meter);
     }
     let mut halves = halves(node, items).map(|(node, items)| {
-        let bounded = items.len() > LEAF && meter.tick();
+        let bounded = items.len() > S::LEAF && meter.count(1);
         (if bounded { search.bound(node, items.clone()) } else { f64::NEG_INFINITY }, node, items)
     });
     if halves[1].0 < halves[0].0 {

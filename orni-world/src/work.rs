@@ -22,20 +22,21 @@ pub(crate) struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     /// Enough tests that a look at a clock costs little beside them.
-    const BATCH: usize = 128;
+    const BATCH: usize = 120;
 
     pub fn new(work: &'a mut dyn Work) -> Self {
         Self { work, unreported: 0, stopped: false }
     }
 
-    /// Counts one test, and returns whether to go on.
+    /// Counts a few tests, and returns whether to go on.
     #[inline]
-    pub fn tick(&mut self) -> bool {
-        self.unreported += 1;
+    pub fn count(&mut self, tests: usize) -> bool {
+        self.unreported += tests;
         if self.unreported < Self::BATCH { !self.stopped } else { self.report() }
     }
 
     /// Reports the tests since the last report, and returns whether to go on.
+    #[inline]
     pub fn report(&mut self) -> bool {
         self.stopped = self.stopped || !self.work.spend(core::mem::take(&mut self.unreported));
         !self.stopped
