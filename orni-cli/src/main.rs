@@ -68,6 +68,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    progress::handle_interrupts();
     run(Arguments::parse()).unwrap_or_else(|failure| failure.report()).into()
 }
 

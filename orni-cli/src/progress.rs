@@ -4,9 +4,13 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use orni::data::abandon_writes;
+use signal_hook::consts::SIGINT;
+use signal_hook::low_level::emulate_default_handler;
 
-use crate::failure::{Exit, Result};
+use crate::failure::Exit;
 
+static CATCHING: AtomicBool = AtomicBool::new(false);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The steps in a bar for a [`share`].
@@ -44,13 +48,20 @@ pub fn counter(doing: &'static str, total: usize) -> impl FnMut(usize) -> Contro
     }
 }
 
-/// From now on, the first Ctrl-C only sets [`interrupted`]. A second ends the process.
-pub fn catch_interrupt() -> Result<()> {
-    Ok(ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Relaxed) {
-            std::process::exit(Exit::Interrupted as i32);
+/// Makes Ctrl-C remove any half-written file before it ends the process.
+pub fn handle_interrupts() {
+    // If the handler cannot be set, Ctrl-C still ends the process, and old files are still whole.
+    let _ = ctrlc::set_handler(|| {
+        if !CATCHING.load(Relaxed) || INTERRUPTED.swap(true, Relaxed) {
+            // A shell leaves its loop only if the program dies of the signal itself.
+            abandon_writes(|| drop(emulate_default_handler(SIGINT)));
         }
-    })?)
+    });
+}
+
+/// From now on, the first Ctrl-C only sets [`interrupted`]. A second ends the process.
+pub fn catch_interrupt() {
+    CATCHING.store(true, Relaxed);
 }
 
 pub fn interrupted() -> bool {

@@ -105,7 +105,7 @@ impl Arguments {
         training = set(training, self.flights, ProposerTraining::problems);
         training = set(training, self.epochs, ProposerTraining::epochs);
 
-        progress::catch_interrupt()?;
+        progress::catch_interrupt();
         let (bar, mut epochs) = (progress::share("training"), Vec::new());
         let trained = training.fit(|report| {
             progress::set_share(&bar, report.done);
@@ -142,7 +142,7 @@ impl Arguments {
         let dataset =
             data::load_or_generate(file, &self.vehicle, Vehicle::default(), flights, self.seed)?;
 
-        progress::catch_interrupt()?;
+        progress::catch_interrupt();
         let bar = progress::bar("training", epochs);
         let (model, history) = training.fit(&dataset, |epoch| {
             bar.set_position(epoch.number as u64);

@@ -38,7 +38,10 @@ mod split;
 pub use batch::PaddedBatch;
 pub use dataset::{Dataset, DatasetError, Trajectory};
 #[cfg(feature = "files")]
-pub use files::{FileCause, FileError, OspaImport, Table, read_limited, write_atomically};
+pub use files::{
+    FileCause, FileError, OspaImport, Table, abandon_writes, read_limited, read_text,
+    write_atomically,
+};
 pub use normaliser::{Normaliser, distance_to_goal};
 #[cfg(feature = "train")]
 pub use split::{Split, SplitError};

@@ -36,7 +36,8 @@ fn a_closed_pipe_ends_quietly() {
 #[cfg(target_os = "linux")]
 mod linux {
     use std::fs::{self, File};
-    use std::process::Command;
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::{Child, Command};
     use std::thread::sleep;
     use std::time::Duration;
 
@@ -63,22 +64,41 @@ mod linux {
         }
     }
 
+    fn interrupt_when(child: &mut Child, ready: impl Fn(u32) -> bool) {
+        while !ready(child.id()) {
+            assert!(child.try_wait().unwrap().is_none());
+            sleep(Duration::from_millis(1));
+        }
+        Command::new("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status().unwrap();
+    }
+
+    /// A process's time in user mode, in hundredths of a second: field 14 in proc_pid_stat(5).
+    fn processor_ticks(id: u32) -> u64 {
+        let stat = fs::read_to_string(format!("/proc/{id}/stat")).unwrap();
+        stat.split(' ').nth(13).unwrap().parse().unwrap()
+    }
+
+    #[test]
+    fn an_interrupt_during_a_write_leaves_only_the_old_file() {
+        let folder = Folder::new().with("s.csv", "old");
+        let mut command = folder.command("plan --to 300,-60 --setpoints s.csv --period 1e-4");
+        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+        let is_filling = |file: fs::DirEntry| file.metadata().is_ok_and(|found| found.len() > 3);
+        interrupt_when(&mut child, |_| {
+            fs::read_dir(folder.path("")).unwrap().flatten().any(is_filling)
+        });
+        assert_eq!(child.wait().unwrap().signal(), Some(signal_hook::consts::SIGINT));
+        assert_eq!((folder.file_count(), &*folder.read("s.csv")), (1, "old"));
+    }
+
     #[test]
     fn an_interrupt_keeps_the_best_model_so_far() {
         let folder = Folder::new();
         let mut command =
             folder.command("train decoder -n 20 --units 11 --epochs 1000000 -o m.orni");
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let id = child.id().to_string();
-        // The command handles the signal on a thread of this name, once it is about to train.
-        let is_handler = |task: fs::DirEntry| {
-            fs::read_to_string(task.path().join("comm")).is_ok_and(|name| name.trim() == "ctrl-c")
-        };
-        while !fs::read_dir(format!("/proc/{id}/task")).unwrap().flatten().any(is_handler) {
-            assert!(child.try_wait().unwrap().is_none());
-            sleep(Duration::from_millis(10));
-        }
-        Command::new("sh").args(["-c", "kill -INT $0", &id]).status().unwrap();
+        // Making 20 flights takes a small part of this much processor time, so training has begun.
+        interrupt_when(&mut child, |id| processor_ticks(id) > 50);
         let ran = Ran::from(child.wait_with_output().unwrap());
         assert!(ran.status == Some(130) && ran.stdout.contains("interrupted"), "{}", ran.stdout);
         folder.run("plan --to 60,-20 --model m.orni", 0);

@@ -6,7 +6,7 @@
 //! |---|---|
 //! | 4 | `ORNI` |
 //! | 2 | the [`Kind`] of content |
-//! | 2 | the version of its format |
+//! | 2 | the [version](Kind::version) of that kind's format |
 //! | 4 | the length of the content, at most [`MAX_RECORD_BYTES`] |
 //! | 4 | the CRC-32 of the 12 bytes above and the content |
 //! | length | the content, as bincode with fixed-width integers |
@@ -39,7 +39,6 @@ pub const MAX_RECORD_BYTES: usize = 64 << 20;
 pub const HEADER_BYTES: usize = 16;
 
 const MAGIC: &[u8; 4] = b"ORNI";
-const VERSION: u16 = 1;
 
 /// What a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +57,8 @@ pub enum Kind {
     Integrator = 5,
     /// The default planner's proposer network.
     Proposer = 6,
+    /// A proposer network for a stroke-averaged vehicle.
+    AveragedProposer = 7,
 }
 
 /// Why bytes cannot be stored or read back.
@@ -104,14 +105,26 @@ pub enum FormatError {
 }
 
 impl Kind {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Dataset,
         Self::Action,
         Self::Seq2seq,
         Self::Decoder,
         Self::Integrator,
         Self::Proposer,
+        Self::AveragedProposer,
     ];
+
+    /// The version of this kind's format that is written. Each kind's rises on its own, and every
+    /// version from 1 up to it is read.
+    pub const fn version(self) -> u16 {
+        match self {
+            Self::Dataset => 1,
+            Self::Action | Self::Seq2seq | Self::Decoder | Self::Integrator => 1,
+            Self::Proposer => 1,
+            Self::AveragedProposer => 1,
+        }
+    }
 
     /// What a file holds, from its first [`HEADER_BYTES`] or more.
     pub fn of(bytes: &[u8]) -> Result<Self, FormatError> {
@@ -128,12 +141,14 @@ impl fmt::Display for Kind {
             Self::Decoder => "a decoder model",
             Self::Integrator => "an integrator model",
             Self::Proposer => "a proposer model",
+            Self::AveragedProposer => "a proposer model for an averaged vehicle",
         })
     }
 }
 
 pub(crate) struct Header {
     kind: Kind,
+    version: u16,
     pub(crate) length: usize,
     checksum: u32,
 }
@@ -147,10 +162,11 @@ impl Header {
         let short = |at: usize| u16::from_le_bytes([header[at], header[at + 1]]);
         let long = |at: usize| u32::from(short(at)) | u32::from(short(at + 2)) << 16;
         let (code, version) = (short(4), short(6));
-        let kind = Kind::ALL.into_iter().find(|&kind| kind as u16 == code && version == VERSION);
+        let kind = Kind::ALL.into_iter().find(|&kind| kind as u16 == code);
+        let kind = kind.filter(|kind| (1..=kind.version()).contains(&version));
         let kind = kind.ok_or(FormatError::Unknown { kind: code, version })?;
         let length = usize::try_from(long(8)).ok().filter(|&length| length <= MAX_RECORD_BYTES);
-        Ok(Self { kind, length: length.ok_or(FormatError::TooLarge)?, checksum: long(12) })
+        Ok(Self { kind, version, length: length.ok_or(FormatError::TooLarge)?, checksum: long(12) })
     }
 }
 
@@ -170,12 +186,17 @@ pub fn encode(kind: Kind, content: &impl Serialize) -> Result<Vec<u8>, FormatErr
     let mut record = alloc::vec![0; HEADER_BYTES + length];
     record[..4].copy_from_slice(MAGIC);
     record[4..6].copy_from_slice(&(kind as u16).to_le_bytes());
-    record[6..8].copy_from_slice(&VERSION.to_le_bytes());
+    record[6..8].copy_from_slice(&kind.version().to_le_bytes());
     record[8..12].copy_from_slice(&(length as u32).to_le_bytes());
     codec::write(content, &mut record[HEADER_BYTES..])?;
     let checksum = checksum(&record);
     record[12..HEADER_BYTES].copy_from_slice(&checksum.to_le_bytes());
     Ok(record)
+}
+
+/// The version of a record's format, which says what type to [`decode`] its content as.
+pub fn version(record: &[u8]) -> Result<u16, FormatError> {
+    Header::parse(record).map(|header| header.version)
 }
 
 /// Reads the content of exactly one record, once its checksum holds. It allocates only what the
@@ -190,5 +211,17 @@ pub fn decode<T: DeserializeOwned>(kind: Kind, record: &[u8]) -> Result<T, Forma
         core::cmp::Ordering::Greater => Err(FormatError::TrailingBytes),
         _ if checksum(record) != header.checksum => Err(FormatError::Checksum),
         _ => codec::read(&record[HEADER_BYTES..]),
+    }
+}
+
+#[test]
+fn each_kind_is_read_up_to_its_own_version() {
+    for kind in Kind::ALL {
+        let mut record = encode(kind, &7u8).unwrap();
+        assert_eq!((version(&record), decode(kind, &record)), (Ok(kind.version()), Ok(7u8)));
+        for version in [0, kind.version() + 1] {
+            record[6..8].copy_from_slice(&version.to_le_bytes());
+            assert_eq!(Kind::of(&record), Err(FormatError::Unknown { kind: kind as u16, version }));
+        }
     }
 }

@@ -3,11 +3,17 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::{FileCause, FileError};
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
+
+/// The temporary files that are being written. Each is made and renamed under this lock.
+static TEMPORARIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// Opens a file that is not known to be longer than `limit` bytes. A pipe has no known length.
 pub(super) fn open_limited(path: &Path, limit: u64) -> Result<File, FileError> {
@@ -28,6 +34,19 @@ pub fn read_limited(path: impl AsRef<Path>, limit: u64) -> Result<Vec<u8>, FileE
         Ok(_) => Ok(bytes),
         Err(error) => Err(FileError::new(path, error)),
     }
+}
+
+/// Turns UTF-16 with a byte-order mark into UTF-8, drops any mark, and passes other bytes through.
+pub(super) fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+/// As [`read_limited`], for text in UTF-8, or in UTF-16 with a byte-order mark. Bytes that are
+/// neither become U+FFFD.
+pub fn read_text(path: impl AsRef<Path>, limit: u64) -> Result<String, FileError> {
+    let (bytes, mut text) = (read_limited(&path, limit)?, Vec::new());
+    decoded(&bytes[..]).read_to_end(&mut text).map_err(|error| FileError::new(path, error))?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
 /// Replaces the file at `path` with what `write` writes, through a buffer.
@@ -82,15 +101,54 @@ fn replace(target: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Res
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
+    let folder = target.parent().unwrap_or(target);
+    let mut listed = temporaries();
     // Unlike tempfile's own files, which are private, this gets the permissions of any new file.
     let temporary = tempfile::Builder::new()
         .prefix(".orni-")
         .suffix(".tmp")
-        .make_in(target.parent().unwrap_or(target), |path| File::create_new(path))?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
+        .make_in(folder, |path| File::create_new(path))?;
+    listed.push(temporary.path().to_owned());
+    drop(listed);
+
+    let file = temporary.as_file();
+    let filled = permissions
+        .map_or(Ok(()), |permissions| file.set_permissions(permissions))
+        .and_then(|()| fill(file))
+        .and_then(|()| file.sync_all());
+
+    let mut listed = temporaries();
+    listed.retain(|path| path != temporary.path());
+    filled.and_then(|()| temporary.persist(target).map_err(|failure| failure.error))?;
+    drop(listed);
+    sync_folder(folder)
+}
+
+/// Puts a rename on the disk, so that a power cut cannot undo it.
+fn sync_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match File::open(folder).and_then(|folder| folder.sync_all()) {
+        // Windows, write-only folders and some network file systems offer no way to do it.
+        Err(error) if matches!(error.kind(), PermissionDenied | InvalidInput | Unsupported) => {
+            Ok(())
+        }
+        result => result,
     }
-    fill(temporary.as_file())?;
-    temporary.as_file().sync_all()?;
-    temporary.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
+    TEMPORARIES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the temporary file of every unfinished [`write_atomically`], and then calls `exit`,
+/// which should end the process. No file is begun or replaced while it runs.
+///
+/// It takes a lock, so call it from a thread that waits for Ctrl-C, and not from a signal handler.
+pub fn abandon_writes(exit: impl FnOnce()) {
+    let listed = temporaries();
+    for path in listed.iter() {
+        // The process is ending, and could do nothing about a failure.
+        let _ = fs::remove_file(path);
+    }
+    exit();
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use orni_data::{FileError, read_limited};
+use orni_data::{FileError, read_text};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
@@ -20,13 +20,7 @@ pub(super) struct Document<'a> {
 impl<'a> Document<'a> {
     pub(super) fn read(path: &'a Path, limit: u64) -> Result<Self, FileError> {
         // Only comments hold text, so neither a wrong character nor a changed space does harm.
-        let text = String::from_utf8_lossy(&read_limited(path, limit)?).replace('\u{a0}', " ");
-        if text.contains('\0') {
-            return Err(FileError::new(
-                path,
-                "this is not UTF-8 text; save it as UTF-8".to_owned(),
-            ));
-        }
+        let text = read_text(path, limit)?.replace('\u{a0}', " ");
         let code = text.lines().filter_map(|line| line.split('#').next());
         if code.flat_map(|code| code.matches('=')).count() > MAX_KEYS {
             let message = format!("the file has over {MAX_KEYS} keys; write each point as [x, z]");

@@ -50,7 +50,8 @@ fn a_scenario_reads_the_same_however_it_is_saved() {
         .with_site(site.with_wind([-1.5, 0.0]));
     let windows = format!("\u{feff}{}", SCENARIO.replace('\n', "\u{a0}\r\n\r\n"));
     let latin = [b"# 30\xb0 of pitch\n", SCENARIO.as_bytes()].concat();
-    for bytes in [SCENARIO.as_bytes(), windows.as_bytes(), &latin] {
+    let utf_16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [SCENARIO.as_bytes(), windows.as_bytes(), &latin, &utf_16] {
         assert_eq!(scenario(bytes), Ok(expected.clone()));
     }
 }
@@ -76,7 +77,6 @@ fn a_faulty_scenario_names_its_line_and_cause() {
         ("x = 45.0\nz = 12.0", "x = 20.7\nz = 1.0", ", line 8: the goal is inside"),
         ("[21, 14]", &"{x = 1}, ".repeat(2000), ": the file has over 1000 keys"),
         (SCENARIO, "", ": missing field `start`"),
-        ("[start]", "[\0s\0", ": this is not UTF-8"),
     ];
     for (good, bad, expected) in faults {
         let message = scenario(SCENARIO.replace(good, bad)).unwrap_err();

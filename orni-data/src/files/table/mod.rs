@@ -3,17 +3,18 @@
 mod header;
 mod number;
 mod records;
+mod unit;
 
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use header::{find_header, is_named};
+use header::{Column, find_header, unit_of};
 use number::Mark;
-use records::{Cells, Lines};
+use records::{Cells, Lines, Split};
 
-use super::disk::open_limited;
+use super::disk::{decoded, open_limited};
 use super::{FileCause, FileError};
 
 /// How much of a bad cell a message shows (characters).
@@ -21,14 +22,18 @@ const QUOTED_CHARACTERS: usize = 40;
 
 /// Reads the named columns of a CSV file, a row at a time and in constant memory.
 ///
-/// It takes commas, semicolons or tabs; any line ends; a byte-order mark; title rows above the
-/// header; names in any letter case and order; other columns; empty rows; `#` comments; and decimal
-/// points or commas. What could be read in two ways is an error that names the line.
+/// It takes UTF-8, or UTF-16 with a byte-order mark; commas, semicolons or tabs; any line ends;
+/// title rows above the header; names in any letter case and order; other columns; empty rows; `#`
+/// comments; and decimal points or commas. What could be read in two ways is an error that names
+/// the line.
+///
+/// A name may carry a unit, as in `x (mm)`, `pitch [deg]` or `time_ms`, and its numbers are then
+/// converted to SI. The columns of orni's own tables take only units of their own dimension.
 ///
 /// ```
 /// use orni_data::Table;
 ///
-/// let text = "Trial 3\r\nGoal Z; Goal X\r\n-2,5; 60\r\n";
+/// let text = "Trial 3\r\nGoal Z; Goal X (cm)\r\n-2,5; 6000\r\n";
 /// let mut table = Table::new("goals.csv", text.as_bytes(), &["goal_x", "goal_z"], &[])?;
 /// assert!(table.next_row()?);
 /// assert_eq!((table.line(), table.number(0)?, table.number(1)?), (3, 60.0, -2.5));
@@ -38,8 +43,8 @@ pub struct Table {
     path: PathBuf,
     lines: Lines,
     cells: Cells,
-    /// The required and then the optional names, each with its place in a row.
-    columns: Vec<(&'static str, Option<usize>)>,
+    /// The required and then the optional columns.
+    columns: Vec<Column>,
     /// The header's cells, to its last that is not empty.
     named_width: usize,
     header_width: usize,
@@ -70,7 +75,7 @@ impl Table {
         required: &[&'static str],
         optional: &[&'static str],
     ) -> Result<Self, FileError> {
-        let mut lines = Lines::new(Box::new(source));
+        let mut lines = Lines::new(Box::new(decoded(source)));
         let cells = find_header(path.as_ref(), &mut lines, required)?;
         let mut table = Self {
             path: path.as_ref().to_owned(),
@@ -84,12 +89,8 @@ impl Table {
             cells,
         };
         for &name in required.iter().chain(optional) {
-            let mut places = (0..table.cells.len()).filter(|&i| is_named(table.cells.get(i), name));
-            let place = places.next();
-            if places.next().is_some() {
-                return Err(table.error(format!("the header has the column {name} twice")));
-            }
-            table.columns.push((name, place));
+            let column = Column::find(&table.cells, name).map_err(|cause| table.error(cause))?;
+            table.columns.push(column);
         }
         Ok(table)
     }
@@ -109,17 +110,58 @@ impl Table {
             if text.is_empty() {
                 continue;
             }
-            let complete = self.cells.split(&self.lines.text);
+            let split = self.cells.split(&self.lines.text);
             if text.starts_with(b"#") && self.is_remark() {
                 continue;
             }
-            if !complete {
-                self.cells.finish(&mut self.lines)?;
-            }
-            if !(self.cells.iter().all(<[u8]>::is_empty) || self.repeats_header()) {
+            self.close_quotes(split)?;
+            if self.repeats_header() {
+                for column in &mut self.columns {
+                    *column = Column::find(&self.cells, column.name)?;
+                }
+            } else if !self.cells.iter().all(<[u8]>::is_empty) {
                 return self.check_width().map(|()| true);
             }
         }
+    }
+
+    /// Reads on to the end of a row that has line breaks inside quotes.
+    fn close_quotes(&mut self, mut split: Split) -> Result<(), FileCause> {
+        // Two stray quotes, such as ditto marks, would turn the rows between them into one cell.
+        let starts_as_row = split == Split::Open && self.line_resembles_row();
+        while split == Split::Open {
+            if self.cells.is_too_long() || !self.lines.advance()? {
+                return Err("a quotation mark is opened and never closed".to_owned().into());
+            }
+            if starts_as_row && self.line_resembles_row() {
+                let next = self.lines.number;
+                let fault = "a quotation mark is opened and not closed before the row on line";
+                return Err(format!("{fault} {next}").into());
+            }
+            split = self.cells.resume(&self.lines.text);
+        }
+        if split == Split::Stray {
+            let fault = "text follows a closing quotation mark; inside quotes, write one as \"\"";
+            return Err(fault.to_owned().into());
+        }
+        Ok(())
+    }
+
+    /// Whether the latest line, if its quotes are ignored, is as wide as a row and has numbers or
+    /// nothing in most of the columns.
+    fn line_resembles_row(&self) -> bool {
+        let cells: Vec<_> = self.lines.text.split(|&byte| byte == self.cells.separator).collect();
+        let is_data = |cell: &[u8]| {
+            let bare: Vec<u8> = cell.iter().copied().filter(|&byte| byte != b'"').collect();
+            bare.trim_ascii().is_empty() || number::is_number(&bare)
+        };
+        let places = self.columns.iter().filter_map(|column| column.place);
+        cells.len() >= self.named_width
+            && 2 * places
+                .clone()
+                .filter(|&place| cells.get(place).is_some_and(|c| is_data(c)))
+                .count()
+                > places.count()
     }
 
     /// Whether a line that starts with `#` holds no data. A spreadsheet's `#N/A` must not vanish.
@@ -129,10 +171,11 @@ impl Table {
             || is_code && self.cells.len() >= self.named_width)
     }
 
-    /// Files joined end to end have their headers in between.
+    /// Files joined end to end have their headers in between, each with its own units.
     fn repeats_header(&self) -> bool {
-        let mut present = self.columns.iter().filter_map(|&(name, place)| Some((name, place?)));
-        present.all(|(name, place)| is_named(self.cells.get(place), name))
+        let mut present =
+            self.columns.iter().filter_map(|column| Some((column.name, column.place?)));
+        present.all(|(name, place)| unit_of(self.cells.get(place), name).is_some())
     }
 
     /// A cell too many or too few would shift numbers into their neighbours' columns.
@@ -163,7 +206,7 @@ impl Table {
 
     /// An error that says that the row's cell in `column` is not the `expected` kind of thing.
     pub fn bad_cell(&self, column: usize, expected: &str) -> FileError {
-        let name = self.columns.get(column).map_or("the cell", |&(name, _)| name);
+        let name = self.columns.get(column).map_or("the cell", |column| column.name);
         let shown: String = self.text(column).chars().take(QUOTED_CHARACTERS).collect();
         let shown = if shown.is_empty() { "empty".to_owned() } else { format!("{shown:?}") };
         self.error(format!("{name} is {shown}, but must be {expected}"))
@@ -171,12 +214,12 @@ impl Table {
 
     /// The row's text in `column`; empty if the table lacks that column.
     pub fn text(&self, column: usize) -> Cow<'_, str> {
-        let place = self.columns.get(column).and_then(|&(_, place)| place);
+        let place = self.columns.get(column).and_then(|column| column.place);
         let bytes = place.map_or(&[][..], |place| self.cells.get(place));
         str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
     }
 
-    /// The row's finite number in `column`.
+    /// The row's finite number in `column`, in SI units.
     pub fn number(&self, column: usize) -> Result<f64, FileError> {
         self.optional_number(column)?.ok_or_else(|| self.bad_cell(column, "a number"))
     }
@@ -187,8 +230,10 @@ impl Table {
         if text.is_empty() {
             return Ok(None);
         }
-        let (value, mark) =
-            number::parse(&text).ok_or_else(|| self.bad_cell(column, "a number"))?;
+        let (value, mark) = number::parse(&text)
+            .map(|(value, mark)| (self.columns[column].scale.to_si(value), mark))
+            .filter(|(value, _)| value.is_finite())
+            .ok_or_else(|| self.bad_cell(column, "a number"))?;
         let Some(mark) = mark else { return Ok(Some(value)) };
         let known = self.mark.get().or_else(|| self.mark_of_row());
         let usual = if self.cells.separator == b';' { mark } else { Mark::Point };

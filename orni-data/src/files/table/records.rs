@@ -2,8 +2,6 @@
 
 use std::io::{BufRead, BufReader, Read};
 
-use csv_core::{ReadRecordResult, ReaderBuilder};
-
 use crate::FileCause;
 
 /// The longest row (bytes).
@@ -56,64 +54,94 @@ fn too_long() -> FileCause {
     format!("the row is longer than the limit of {} MiB", MAX_ROW_BYTES >> 20).into()
 }
 
+/// Where the splitting of a row has got to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Split {
+    /// The row is whole.
+    Complete,
+    /// The line ends inside quotes.
+    Open,
+    /// Text follows a closing quotation mark, as in `"6"0`.
+    Stray,
+}
+
 /// One row, split at a separator and with its quotes removed.
+///
+/// Quotes follow RFC 4180, except that spaces may surround them and that a quotation mark inside
+/// an unquoted cell is text. The `csv` crates never report a stray quote, so they are not used.
 pub(super) struct Cells {
     pub(super) separator: u8,
-    parser: Box<csv_core::Reader>,
     bytes: Vec<u8>,
     /// Where each cell ends in `bytes`.
     ends: Vec<usize>,
-    filled: usize,
-    count: usize,
 }
 
 impl Cells {
     pub(super) fn new(separator: u8) -> Self {
-        let parser = Box::new(ReaderBuilder::new().delimiter(separator).build());
-        Self { separator, parser, bytes: Vec::new(), ends: Vec::new(), filled: 0, count: 0 }
+        Self { separator, bytes: Vec::new(), ends: Vec::new() }
     }
 
-    /// Starts a row with a `line` that is not blank, and returns whether that completes it.
-    pub(super) fn split(&mut self, line: &[u8]) -> bool {
-        self.parser.reset();
-        (self.filled, self.count) = (0, 0);
-        self.feed(line)
+    /// Starts a row with a `line`, which ends in `\n`.
+    pub(super) fn split(&mut self, line: &[u8]) -> Split {
+        self.bytes.clear();
+        self.ends.clear();
+        self.feed(line, false)
     }
 
-    /// Reads the rest of a row that has a line break inside quotes.
-    pub(super) fn finish(&mut self, lines: &mut Lines) -> Result<(), FileCause> {
-        while lines.advance()? {
-            if self.feed(&lines.text) {
-                return Ok(());
+    /// Adds the next `line` to a row that is [open](Split::Open).
+    pub(super) fn resume(&mut self, line: &[u8]) -> Split {
+        self.feed(line, true)
+    }
+
+    pub(super) fn is_too_long(&self) -> bool {
+        self.bytes.len() + self.ends.len() > MAX_ROW_BYTES
+    }
+
+    fn feed(&mut self, mut rest: &[u8], mut quoted: bool) -> Split {
+        let separator = self.separator;
+        let cell_length = |text: &[u8]| {
+            text.iter().position(|&byte| byte == separator || byte == b'\n').unwrap_or(text.len())
+        };
+        while !rest.is_empty() {
+            if quoted {
+                let Some(quote) = memchr::memchr(b'"', rest) else { break };
+                self.bytes.extend_from_slice(&rest[..quote]);
+                rest = &rest[quote + 1..];
+                if let Some(after) = rest.strip_prefix(b"\"") {
+                    self.bytes.push(b'"');
+                    rest = after;
+                    continue;
+                }
             }
-            if self.filled + self.count > MAX_ROW_BYTES {
-                break;
+            let length = cell_length(rest);
+            match (quoted, rest[..length].trim_ascii_start()) {
+                (true, []) => quoted = false,
+                (true, _) => return Split::Stray,
+                (false, [b'"', inside @ ..]) => {
+                    (quoted, rest) = (true, &rest[length - inside.len()..]);
+                    continue;
+                }
+                (false, cell) => self.bytes.extend_from_slice(cell),
             }
+            self.ends.push(self.bytes.len());
+            rest = rest.get(length + 1..).unwrap_or_default();
         }
-        Err("a quotation mark is opened and never closed".to_owned().into())
-    }
-
-    fn feed(&mut self, line: &[u8]) -> bool {
-        self.bytes.resize(self.bytes.len().max(self.filled + line.len()), 0);
-        self.ends.resize(self.ends.len().max(self.count + line.len()), 0);
-        let (bytes, ends) = (&mut self.bytes[self.filled..], &mut self.ends[self.count..]);
-        let (result, _, filled, count) = self.parser.read_record(line, bytes, ends);
-        (self.filled, self.count) = (self.filled + filled, self.count + count);
-        result == ReadRecordResult::Record
+        self.bytes.extend_from_slice(rest);
+        if quoted { Split::Open } else { Split::Complete }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.count
+        self.ends.len()
     }
 
     /// The cell at `index`, without spaces around it; empty past the end of the row.
     pub(super) fn get(&self, index: usize) -> &[u8] {
-        let Some(&end) = self.ends[..self.count].get(index) else { return &[] };
+        let Some(&end) = self.ends.get(index) else { return &[] };
         let begin = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         self.bytes[begin..end].trim_ascii()
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> {
-        (0..self.count).map(|index| self.get(index))
+        (0..self.len()).map(|index| self.get(index))
     }
 }
