@@ -23,6 +23,9 @@
 //! |---|---|
 //! | [`dynamics`] | The vehicle, its flight model, limits and energy |
 //! | [`planner`] | Problems, plans, the planners, replanning, simulation and training |
+//! | [`trajectory`] | Constraints, shooting, refinement and verification, for any model |
+//! | [`world`] | Solids, distances and wind |
+//! | [`optim`] | The optimisers |
 //! | [`data`] | Data sets of flights, and their files |
 //! | [`metrics`] | Measures of flights, and statistics |
 //! | [`nn`] | Dense and LSTM networks |
@@ -47,14 +50,20 @@ pub mod solver;
 pub use orni_data as data;
 pub use orni_dynamics as dynamics;
 #[doc(inline)]
-pub use orni_dynamics::{FlightModel, Maneuver, State, Vehicle};
+pub use orni_dynamics::{
+    AveragedManeuver, AveragedModel, AveragedState, AveragedVehicle, FlightModel, Maneuver, Model,
+    State, Vehicle,
+};
 pub use orni_math as math;
 pub use orni_metrics as metrics;
 pub use orni_nn as nn;
+pub use orni_optim as optim;
 pub use orni_planner as planner;
 #[doc(inline)]
 pub use orni_planner::{
     Budget, Command, Fault, Goal, Guidance, HybridPlanner, HybridSettings, Measurement,
     OspaPlanner, Plan, Planner, Problem, ProblemError, Refiner, ReplanSettings, Replanner, Route,
-    SetupError, Site, Status,
+    SetupError, Site, Status, Waypoint,
 };
+pub use orni_trajectory as trajectory;
+pub use orni_world as world;

@@ -2,9 +2,9 @@
 
 use core::fmt::Debug;
 
-use orni_math::{OutOfRange, Real, Vector, each};
+use orni_math::{Element, OutOfRange, Real, Vector, each};
 
-use crate::{Conditions, Limit, MAX_DURATION, Segment, VehicleError, Violation};
+use crate::{Conditions, Limit, MAX_DURATION, Segment, VehicleError, Violation, Wind};
 
 /// The most surfaces across which a model's rates may jump.
 pub const MAX_SWITCHES: usize = 2;
@@ -17,14 +17,14 @@ pub const MAX_SWITCHES: usize = 2;
 ///
 /// Sensitivities take one lane for each input of a maneuver. So the motion past its position, the
 /// controls and the duration may have 14 values between them.
-pub trait Model: Clone + Send + Sync + 'static {
+pub trait Model: Clone + Debug + Send + Sync + 'static {
     /// The state in the coordinates of the equations. It begins with the position (m): x and z, or
     /// x, y and z; see [`AXES`](Self::AXES).
-    type Motion<T: Copy>: Vector<T>;
+    type Motion<T: Element>: Vector<T>;
     /// The controls.
-    type Control<T: Copy>: Vector<T>;
+    type Control<T: Element>: Vector<T>;
     /// One value for each limit on the motion.
-    type Residuals<T: Copy>: Vector<T>;
+    type Residuals<T: Element>: Vector<T>;
     /// The state as users give it. It may be the motion itself.
     type State: Copy
         + Debug
@@ -47,6 +47,8 @@ pub trait Model: Clone + Send + Sync + 'static {
     /// The number of separate ranges of the controls, such as gliding and flapping. Refinement keeps
     /// each maneuver in its own.
     const MODES: usize = 1;
+    /// The index of the control that turns, which a planar problem holds at 0.
+    const TURNING_CONTROL: Option<usize> = None;
 
     /// The rate of change of the motion. The position's is the velocity through the air, and the
     /// integrator adds the wind.
@@ -94,6 +96,13 @@ pub trait Model: Clone + Send + Sync + 'static {
     fn heading(&self, motion: &Self::Motion<f64>) -> f64 {
         let _ = motion;
         0.0
+    }
+
+    /// Whether a flight from `start` stays in the vertical plane along x while no wind blows across
+    /// it and its [turning control](Self::TURNING_CONTROL) is 0.
+    fn is_in_plane(&self, start: &Self::Motion<f64>) -> bool {
+        let _ = start;
+        Self::AXES == 2
     }
 
     /// Describes the residual at `index`.
@@ -188,6 +197,18 @@ pub trait Airframe: Copy + Debug + PartialEq + Send + Sync + 'static {
 
 /// What follows from any [`Model`].
 pub trait ModelExt: Model {
+    /// A state in the coordinates of the equations.
+    #[inline(always)]
+    fn motion_of(state: Self::State) -> Self::Motion<f64> {
+        state.into()
+    }
+
+    /// A motion as users give it.
+    #[inline(always)]
+    fn state_of(motion: Self::Motion<f64>) -> Self::State {
+        motion.into()
+    }
+
     /// The position in a motion, or the velocity in its rates, as `[x, y, z]`.
     #[inline(always)]
     fn position<R: Real>(motion: &Self::Motion<R>) -> [R; 3] {
@@ -207,11 +228,12 @@ pub trait ModelExt: Model {
         if Self::AXES == 3 { index } else { 2 * index }
     }
 
-    /// The velocity through the air, as `[x, y, z]` (m/s).
-    #[inline(always)]
-    fn air_velocity(&self, motion: &Self::Motion<f64>) -> [f64; 3] {
-        let still = Conditions::still(0.0);
-        Self::position(&self.rates(motion, &self.control_range(0)[0], &still))
+    /// The velocity over the ground in a `wind`, as `[x, y, z]` (m/s).
+    #[inline]
+    fn ground_velocity(&self, motion: &Self::Motion<f64>, wind: Wind<'_>) -> [f64; 3] {
+        let rates = self.rates(motion, &self.control_range(0)[0], &Conditions::still(0.0));
+        let (through_air, wind) = (Self::position(&rates), wind.at(Self::position(motion)[2]));
+        each!(|i| through_air[i] + wind[i])
     }
 
     /// Checks a maneuver's controls and duration. The `last` of a plan may be as short as it likes.

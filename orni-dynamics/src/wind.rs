@@ -66,6 +66,7 @@ impl<'a> Wind<'a> {
     }
 
     /// The wind at `z` (m), as `[x, y, z]` (m/s).
+    #[inline]
     pub fn at(&self, z: f64) -> [f64; 3] {
         self.conditions(z, 0.0).wind
     }

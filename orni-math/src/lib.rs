@@ -42,4 +42,4 @@ pub use elementary::{decay, polynomial, sin_cos, wrap_angle};
 pub use exponential::{exp, quick_sigmoid, sigmoid, sigmoid_and_softplus, tanh};
 pub use range::OutOfRange;
 pub use real::{Mask, Real, Scalar, Single};
-pub use vector::Vector;
+pub use vector::{Element, Vector, distance, length};

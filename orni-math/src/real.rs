@@ -17,6 +17,8 @@ pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output
 /// one: `x.splat(2.0)` is 2 in the type of `x`, whatever `x` holds.
 pub trait Real:
     Copy
+    + Send
+    + Sync
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>

@@ -2,10 +2,15 @@
 
 use crate::Real;
 
+/// What a [`Vector`] can hold.
+pub trait Element: Copy + Send + Sync {}
+
+impl<T: Copy + Send + Sync> Element for T {}
+
 /// A few values of one type: an array, or a struct made with [`vector!`](crate::vector).
 ///
 /// Closures passed to these methods under [`dispatch`](crate::dispatch) need `#[inline(always)]`.
-pub trait Vector<T: Copy>: Copy {
+pub trait Vector<T: Element>: Element {
     /// The number of values, at least 1.
     const LEN: usize;
 
@@ -53,7 +58,7 @@ pub trait Vector<T: Copy>: Copy {
     }
 }
 
-impl<T: Copy, const N: usize> Vector<T> for [T; N] {
+impl<T: Element, const N: usize> Vector<T> for [T; N] {
     const LEN: usize = N;
 
     // `core::array::from_fn` is not always inlined.
@@ -73,6 +78,18 @@ impl<T: Copy, const N: usize> Vector<T> for [T; N] {
     fn at(&self, index: usize) -> T {
         self[index]
     }
+}
+
+/// The Euclidean length of a vector in space.
+#[inline(always)]
+pub fn length(vector: [f64; 3]) -> f64 {
+    Real::sqrt(vector[0] * vector[0] + vector[1] * vector[1] + vector[2] * vector[2])
+}
+
+/// The Euclidean distance between two points in space.
+#[inline(always)]
+pub fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    length(a.plus(-1.0, b))
 }
 
 /// Builds a [`Vector`] from an expression in its index, inlined as lanes require.
@@ -122,7 +139,7 @@ macro_rules! vector {
                 $($field,)*
             }
 
-            impl<T: Copy> $crate::Vector<T> for $name<T> {
+            impl<T: $crate::Element> $crate::Vector<T> for $name<T> {
                 const LEN: usize = [$(Index::$field),*].len();
 
                 #[inline(always)]

@@ -32,52 +32,60 @@
 
 extern crate alloc;
 
-mod budget;
+mod attempts;
+mod averaged;
 #[cfg(feature = "files")]
 mod files;
 mod hybrid;
 mod learned;
-mod maneuver_set;
-mod ospa;
-mod plan;
+#[cfg(feature = "train")]
+mod learning_error;
+mod ornithopter;
 mod planner;
-mod problem;
 mod proposer;
-mod refine;
+mod published;
+mod range;
+mod refiner;
 mod replan;
-mod scales;
-mod search;
-mod setpoints;
 #[cfg(feature = "train")]
 mod simulate;
-mod site;
-mod task;
-mod verify;
+mod stored;
 
-pub use budget::Budget;
+pub use attempts::{Attempt, HybridSettings, Source};
 #[cfg(feature = "files")]
 pub use files::{
-    ProblemRow, ProblemTable, load_scenario, load_vehicle, vehicle_toml, write_setpoints,
+    AnyVehicle, ProblemRow, ProblemTable, load_airframe, load_scenario, load_vehicle, vehicle_toml,
+    write_setpoints,
 };
-pub use hybrid::{HybridPlanner, HybridSettings};
+pub use hybrid::HybridPlanner;
 pub use learned::{
     ActionPlanner, Architecture, LearnedModel, ModelError, Prediction, Predictor,
     UnknownArchitecture,
 };
 #[cfg(feature = "train")]
-pub use learned::{Evaluation, FlownEvaluation, Generator, LearningError, Training, evaluate};
-pub use maneuver_set::ManeuverSet;
-pub use ospa::{OspaPlanner, OspaSettings};
-pub use plan::{Fault, Plan, Route, Status};
-pub use planner::{Planner, SetupError};
-pub use problem::{Goal, MAX_DISTANCE, Problem, ProblemError};
-pub use proposer::Proposer;
+pub use learned::{Evaluation, FlownEvaluation, Generator, Training, evaluate};
 #[cfg(feature = "train")]
-pub use proposer::{ProposerProgress, ProposerTraining, TailLoss};
-pub use refine::Refiner;
+pub use learning_error::LearningError;
+#[doc(inline)]
+pub use orni_trajectory::{
+    Budget, Disturbances, Fault, Goal, MAX_DISTANCE, Plan, Problem, ProblemError, Route, Setpoint,
+    Setpoints, SetupError, Status, Waypoint, verify,
+};
+#[doc(inline)]
+pub use orni_world::{Prism, Rod, Site, SiteError};
+pub use ornithopter::Ornithopter;
+pub use planner::Planner;
+pub use proposer::NeuralProposer;
+#[cfg(feature = "train")]
+pub use proposer::{ProposerProgress, ProposerTraining, TailLoss, Trainable};
+pub use published::maneuver_set::ManeuverSet;
+pub use published::ospa::{OspaPlanner, OspaSettings};
+pub use refiner::Refiner;
 pub use replan::{Command, Guidance, Measurement, ReplanSettings, Replanner};
-pub use setpoints::{Setpoint, Setpoints};
 #[cfg(feature = "train")]
-pub use simulate::{Disturbances, Run, Runs, Simulation, SimulationSettings, simulate};
-pub use site::Site;
-pub use verify::verify;
+pub use simulate::{Run, Runs, Simulation, SimulationSettings, simulate};
+
+/// The proposer of a published-model vehicle.
+pub type Proposer = NeuralProposer<orni_dynamics::FlightModel>;
+/// The proposer of an averaged vehicle.
+pub type AveragedProposer = NeuralProposer<orni_dynamics::AveragedModel>;

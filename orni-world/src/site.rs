@@ -158,6 +158,11 @@ impl Site {
         self.wind
     }
 
+    /// The wind profile, to keep without copying it.
+    pub fn shared_wind_by_height(&self) -> Option<Arc<[[f64; 4]]>> {
+        self.profile.clone()
+    }
+
     /// The wind profile's rows; empty if the wind is uniform.
     pub fn wind_by_height(&self) -> &[[f64; 4]] {
         self.profile.as_deref().unwrap_or_default()

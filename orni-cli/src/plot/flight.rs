@@ -86,8 +86,8 @@ pub fn prediction(
 fn traces(plan: &Plan, model: &FlightModel, colour: fn(bool) -> RGBColor) -> Vec<Trace> {
     let mut traces: Vec<Trace> = Vec::new();
     let period = (plan.duration() / 4000.0).clamp(0.002, 0.02);
-    for Setpoint { time, state, frequency, .. } in plan.setpoints(model, period) {
-        let colour = colour(frequency != 0.0);
+    for Setpoint { time, state, control, .. } in plan.setpoints(model, period) {
+        let colour = colour(control.frequency != 0.0);
         if let Some(trace) = traces.last_mut() {
             trace.samples.push((time, state));
         }

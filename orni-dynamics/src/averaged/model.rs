@@ -1,6 +1,6 @@
 //! A checked averaged vehicle with its equations ready to run.
 
-use orni_math::{Constant, OutOfRange, Real, Vector, check_key, each, sin_cos};
+use orni_math::{Constant, Element, OutOfRange, Real, Vector, check_key, each, sin_cos};
 
 use super::{
     AveragedManeuver, AveragedState, AveragedVehicle, Commands, Equations, Motion, Surface,
@@ -80,15 +80,16 @@ fn forward_airspeed<R: Real>(motion: &Motion<R>) -> R {
 }
 
 impl Model for AveragedModel {
-    type Motion<T: Copy> = Motion<T>;
-    type Control<T: Copy> = Commands<T>;
-    type Residuals<T: Copy> = [T; 5];
+    type Motion<T: Element> = Motion<T>;
+    type Control<T: Element> = Commands<T>;
+    type Residuals<T: Element> = [T; 5];
     type State = AveragedState;
     type Maneuver = AveragedManeuver;
 
     const AXES: usize = 3;
     const FEELS_SHEAR: bool = true;
     const LAGS: usize = 3;
+    const TURNING_CONTROL: Option<usize> = Some(2);
 
     #[inline(always)]
     fn rates<R: Real>(
@@ -156,6 +157,10 @@ impl Model for AveragedModel {
                 roll: limits.max_roll,
             },
         ]
+    }
+
+    fn is_in_plane(&self, start: &Motion<f64>) -> bool {
+        [start.y, start.roll, start.heading] == [0.0; 3]
     }
 
     fn control_violation(index: usize) -> Violation {

@@ -120,6 +120,7 @@ vector! {
 
 vector! {
     /// What an [`AveragedManeuver`] holds.
+    #[derive(serde::Serialize, serde::Deserialize)]
     pub struct Commands {
         /// Tail deflection (rad).
         tail,

@@ -2,7 +2,7 @@
 
 use core::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use orni_math::{Mask, OutOfRange, Real, check_key, sin_cos, wrap_angle};
+use orni_math::{Element, Mask, OutOfRange, Real, check_key, sin_cos, wrap_angle};
 
 use super::equations::Equations;
 use super::thrust_work::least_flapping_power;
@@ -85,9 +85,9 @@ fn is_flapping<R: Real>(control: &Controls<R>) -> bool {
 }
 
 impl Model for FlightModel {
-    type Motion<T: Copy> = Motion<T>;
-    type Control<T: Copy> = Controls<T>;
-    type Residuals<T: Copy> = [T; 3];
+    type Motion<T: Element> = Motion<T>;
+    type Control<T: Element> = Controls<T>;
+    type Residuals<T: Element> = [T; 3];
     type State = State;
     type Maneuver = Maneuver;
 

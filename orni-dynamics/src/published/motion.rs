@@ -25,6 +25,7 @@ vector! {
 
 vector! {
     /// What a [`Maneuver`] holds.
+    #[derive(serde::Serialize, serde::Deserialize)]
     pub struct Controls {
         /// Tail deflection (rad).
         tail,

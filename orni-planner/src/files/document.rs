@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-/// Far more than any valid file has. The parser takes a kilobyte for each table with a key in it.
-const MAX_KEYS: usize = 1000;
+/// Room for over 10,000 prisms or rods. The parser takes a kilobyte for each table with a key in it.
+const MAX_KEYS: usize = 50_000;
 /// How much of a faulty line a message shows (characters).
 const QUOTED_CHARACTERS: usize = 60;
 
@@ -30,24 +30,32 @@ impl<'a> Document<'a> {
     }
 
     pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+        self.parse_without(&[])
+    }
+
+    /// Parses all but the `ignored` keys of the top level.
+    pub(super) fn parse_without<T: DeserializeOwned>(
+        &self,
+        ignored: &[&str],
+    ) -> Result<T, FileError> {
         let explain = |error: toml::de::Error| {
             // A key missing from the top level has an empty span at the start, and no line.
             let span = error.span().filter(|span| span.end > 0);
             self.quoting(span.map(|span| span.start), error.message())
         };
-        let root = DeTable::parse(&self.text).map_err(explain)?;
-        if let Some(offset) = root.get_ref().values().find_map(misshapen_pair) {
-            let message = "expected a pair of numbers with decimal points, such as [1.5, 0.0]";
-            return Err(self.quoting(Some(offset), message));
+        let mut root = DeTable::parse(&self.text).map_err(explain)?;
+        if let Some((offset, shape)) = misshapen_table(root.get_ref()) {
+            return Err(self.quoting(Some(offset), &format!("expected {shape}")));
         }
+        ignored.iter().for_each(|&key| drop(root.get_mut().remove(key)));
         T::deserialize(Deserializer::from(root)).map_err(explain)
     }
 
-    /// An error at the value that the `keys` lead to, or as far towards it as the file goes.
-    pub(super) fn blame(&self, keys: &[&str], cause: impl ToString) -> FileError {
+    /// An error at the value that a dotted `key` leads to, or as far towards it as the file goes.
+    pub(super) fn blame(&self, key: &str, cause: impl ToString) -> FileError {
         let root = DeTable::parse(&self.text).ok().map(|root| DeValue::Table(root.into_inner()));
         let (mut parent, mut offset) = (root.as_ref(), None);
-        for &key in keys {
+        for key in key.split('.') {
             let child = parent.and_then(|parent| parent.get(key));
             offset = child.map(|child| child.span().start).or(offset);
             parent = child.map(Spanned::get_ref);
@@ -76,17 +84,34 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Where an array of numbers is not a pair. Every one in these files is, and the deserialiser
-/// would drop the rest of a longer one: `[1,5, 0,0]`, with decimal commas, would read as `[1, 5]`.
-fn misshapen_pair(value: &Spanned<DeValue<'_>>) -> Option<usize> {
+/// The lengths that an array of numbers may have under a `key`, and words for that.
+fn shape(key: &str) -> (&'static [usize], &'static str) {
+    match key {
+        "wind" => {
+            (&[2, 3], "a pair of numbers with decimal points, such as [1.5, 0.0], or [x, y, z]")
+        }
+        "ends" => (&[3], "[x, y, z] with decimal points"),
+        "wind_by_height" => (&[4], "[height, x, y, z] with decimal points"),
+        _ => (&[2], "a pair of numbers with decimal points, such as [1.5, 0.0]"),
+    }
+}
+
+/// Where an array of numbers has the wrong length, and its shape. The deserialiser would drop the
+/// rest of a longer one: `[1,5, 0,0]`, with decimal commas, would read as `[1, 5]`.
+fn misshapen_table(table: &DeTable<'_>) -> Option<(usize, &'static str)> {
+    table.iter().find_map(|(key, value)| misshapen(key.get_ref(), value))
+}
+
+fn misshapen(key: &str, value: &Spanned<DeValue<'_>>) -> Option<(usize, &'static str)> {
     let is_number =
         |item: &Spanned<DeValue<'_>>| item.get_ref().is_float() || item.get_ref().is_integer();
     match value.get_ref() {
-        DeValue::Table(table) => table.values().find_map(misshapen_pair),
+        DeValue::Table(table) => misshapen_table(table),
         DeValue::Array(items) if items.iter().any(is_number) => {
-            (items.len() != 2).then_some(value.span().start)
+            let (lengths, words) = shape(key);
+            (!lengths.contains(&items.len())).then_some((value.span().start, words))
         }
-        DeValue::Array(items) => items.iter().find_map(misshapen_pair),
+        DeValue::Array(items) => items.iter().find_map(|item| misshapen(key, item)),
         _ => None,
     }
 }

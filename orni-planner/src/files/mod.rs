@@ -9,4 +9,4 @@ mod vehicle;
 pub use problem_table::{ProblemRow, ProblemTable};
 pub use scenario::load_scenario;
 pub use setpoints::write_setpoints;
-pub use vehicle::{load_vehicle, vehicle_toml};
+pub use vehicle::{AnyVehicle, load_airframe, load_vehicle, vehicle_toml};

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use orni_data::{FileError, Table};
-use orni_dynamics::{State, Vehicle};
+use orni_dynamics::{FlightModel, State, Vehicle};
 use serde::{Deserialize, Serialize};
 
 use crate::{Goal, Problem};
@@ -28,7 +28,7 @@ const OPTIONAL: [&str; 1] = ["reference_energy"];
 #[derive(Debug)]
 pub struct ProblemTable {
     table: Table,
-    vehicle: Vehicle,
+    model: FlightModel,
     tolerance: f64,
     ended: bool,
 }
@@ -48,7 +48,7 @@ pub struct ProblemRow {
 impl ProblemTable {
     /// Opens a file, whose problems will be checked for `vehicle`.
     pub fn open(path: impl AsRef<Path>, vehicle: &Vehicle) -> Result<Self, FileError> {
-        Table::open(path, &REQUIRED, &OPTIONAL).map(|table| Self::over(table, vehicle))
+        Table::open(path, &REQUIRED, &OPTIONAL).and_then(|table| Self::over(table, vehicle))
     }
 
     /// As [`open`](Self::open), for a stream that errors will call `path`.
@@ -57,11 +57,12 @@ impl ProblemTable {
         source: impl Read + Send + 'static,
         vehicle: &Vehicle,
     ) -> Result<Self, FileError> {
-        Table::new(path, source, &REQUIRED, &OPTIONAL).map(|table| Self::over(table, vehicle))
+        Table::new(path, source, &REQUIRED, &OPTIONAL).and_then(|table| Self::over(table, vehicle))
     }
 
-    fn over(table: Table, vehicle: &Vehicle) -> Self {
-        Self { table, vehicle: *vehicle, tolerance: Goal::DEFAULT_TOLERANCE, ended: false }
+    fn over(table: Table, vehicle: &Vehicle) -> Result<Self, FileError> {
+        let model = FlightModel::new(*vehicle).map_err(|error| table.error(error.to_string()))?;
+        Ok(Self { table, model, tolerance: Goal::DEFAULT_TOLERANCE, ended: false })
     }
 
     /// Sets every goal's tolerance (m), in place of [`Goal::DEFAULT_TOLERANCE`].
@@ -81,7 +82,7 @@ impl ProblemTable {
         let [start @ .., x, z] = values;
         let goal = Goal::at(x, z).with_tolerance(self.tolerance);
         let problem = Problem::new(State::from_array(start), goal);
-        problem.validate(&self.vehicle).map_err(|error| self.table.error(error.to_string()))?;
+        problem.validate_for(&self.model).map_err(|error| self.table.error(error.to_string()))?;
         let reference_energy = self.table.optional_number(REQUIRED.len())?;
         Ok(Some(ProblemRow { line: self.table.line(), problem, reference_energy }))
     }

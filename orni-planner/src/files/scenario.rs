@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use orni_data::FileError;
-use orni_dynamics::Vehicle;
+use orni_dynamics::{Airframe, Model};
 
 use super::document::Document;
-use crate::{Problem, ProblemError};
+use crate::{Ornithopter, Problem};
 
 /// Room for about 50,000 four-cornered obstacles. Parsing points takes up to 100 times the file's size.
 const MAX_BYTES: u64 = 4 << 20;
@@ -35,21 +35,12 @@ const MAX_BYTES: u64 = 4 << 20;
 /// ground = [[0.0, 0.0], [60.0, 2.0]]
 /// obstacles = [[[20.0, 0.0], [21.0, 0.0], [21.0, 14.0], [20.0, 14.0]]]
 /// ```
-pub fn load_scenario(path: impl AsRef<Path>, vehicle: &Vehicle) -> Result<Problem, FileError> {
+pub fn load_scenario<V: Airframe<Model: Ornithopter>>(
+    path: impl AsRef<Path>,
+    vehicle: &V,
+) -> Result<Problem<<V::Model as Model>::State>, FileError> {
     let document = Document::read(path.as_ref(), MAX_BYTES)?;
-    let problem: Problem = document.parse()?;
-    problem.validate(vehicle).map_err(|error| document.blame(&keys_of(error), error))?;
+    let problem: Problem<_> = document.parse()?;
+    problem.validate(vehicle).map_err(|error| document.blame(error.key(), error))?;
     Ok(problem)
-}
-
-/// The keys that lead to what `error` is about. Its fields are named like `start pitch`.
-fn keys_of(error: ProblemError) -> Vec<&'static str> {
-    match error {
-        ProblemError::OutOfRange(range) if range.field == "wind" => vec!["site", "wind"],
-        ProblemError::OutOfRange(range) => {
-            range.field.split(' ').skip_while(|word| !["start", "goal"].contains(word)).collect()
-        }
-        ProblemError::Buried(point) | ProblemError::TooClose { point, .. } => vec![point],
-        _ => vec!["site"],
-    }
 }

@@ -22,7 +22,8 @@ pub fn write_setpoints(
     setpoints: impl IntoIterator<Item = Setpoint>,
 ) -> io::Result<()> {
     writeln!(stream, "time,{},tail,frequency,maneuver_time", State::NAMES.join(","))?;
-    for Setpoint { time, state, tail, frequency, maneuver_time } in setpoints {
+    for Setpoint { time, state, control, maneuver_time, .. } in setpoints {
+        let (tail, frequency) = (control.tail, control.frequency);
         let State { x, z, u, w, pitch, pitch_rate } = state;
         // The controls keep every digit, since rounding could take one past its limit.
         write!(stream, "{time:.6},{x:.6},{z:.6},{u:.6},{w:.6},{pitch:.6},{pitch_rate:.6}")?;

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use orni_data::FileError;
-use orni_dynamics::{FlightModel, Vehicle, VehicleError};
+use orni_dynamics::{Airframe, AveragedVehicle, Vehicle};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::document::Document;
 
@@ -37,18 +39,49 @@ const MEANINGS: [(&str, &str); 22] = [
     ("min_flapping_speed", "m/s, the least airspeed while flapping"),
 ];
 
-/// Reads and checks a vehicle file of up to 1 MiB, such as [`vehicle_toml`] writes. A missing or
-/// unknown key is an error.
-pub fn load_vehicle(path: impl AsRef<Path>) -> Result<Vehicle, FileError> {
+/// A vehicle of either model, for a program that takes whichever its user has.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum AnyVehicle {
+    /// A file with no `model`.
+    Published(Vehicle),
+    /// A file with `model = "averaged"`.
+    Averaged(AveragedVehicle),
+}
+
+/// Reads and checks a vehicle file of either model, of up to 1 MiB. A missing or unknown key is an error.
+pub fn load_airframe(path: impl AsRef<Path>) -> Result<AnyVehicle, FileError> {
+    #[derive(Default, Deserialize)]
+    #[serde(rename_all = "snake_case")]
+    enum Name {
+        #[default]
+        Published,
+        Averaged,
+    }
+    #[derive(Deserialize)]
+    struct Heading {
+        #[serde(default)]
+        model: Name,
+    }
+    fn checked<V: Airframe + DeserializeOwned>(document: &Document<'_>) -> Result<V, FileError> {
+        let vehicle: V = document.parse_without(&["model"])?;
+        vehicle.model().map(|_| vehicle).map_err(|error| document.blame(error.key(), error))
+    }
     let document = Document::read(path.as_ref(), MAX_BYTES)?;
-    let vehicle = document.parse()?;
-    FlightModel::new(vehicle).map(|_| vehicle).map_err(|error| {
-        let field = match error {
-            VehicleError::OutOfRange(range) => range.field,
-            _ => "pitch_inertia",
-        };
-        document.blame(&field.split('.').collect::<Vec<_>>(), error)
-    })
+    match document.parse::<Heading>()?.model {
+        Name::Published => checked(&document).map(AnyVehicle::Published),
+        Name::Averaged => checked(&document).map(AnyVehicle::Averaged),
+    }
+}
+
+/// As [`load_airframe`], for a vehicle that must be of the published model.
+pub fn load_vehicle(path: impl AsRef<Path>) -> Result<Vehicle, FileError> {
+    match load_airframe(&path)? {
+        AnyVehicle::Published(vehicle) => Ok(vehicle),
+        AnyVehicle::Averaged(_) => Err(FileError::new(
+            path,
+            "this is an averaged vehicle, where one of the published model is needed".to_owned(),
+        )),
+    }
 }
 
 /// The text of a vehicle file, with each key's unit beside it. [`load_vehicle`] reads back exactly

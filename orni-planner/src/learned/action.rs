@@ -1,16 +1,16 @@
 //! Action prediction: the network picks each maneuver, and the flight model flies it.
 
-use orni_dynamics::{Flight, FlightModel, Maneuver, State, Vehicle, Violation};
+use orni_dynamics::{Flight, FlightModel, Maneuver, ModelExt, State, Vehicle, Violation};
 use orni_nn::Runner;
 
 use super::rollout::{Rollout, goal_state};
-use crate::budget::Meter;
-use crate::planner::blame_budget;
-use crate::task::Task;
+use crate::published::scales::Task;
 use crate::{
     Architecture, Budget, LearnedModel, ManeuverSet, ModelError, Plan, Planner, Problem,
-    ProblemError, Route, verify,
+    ProblemError, Route,
 };
+use orni_trajectory::Meter;
+use orni_trajectory::{Overrun, fall_back, verify_within};
 
 /// Enough to steer by; the plan is verified more finely.
 const FINENESS: f64 = 0.5;
@@ -62,14 +62,15 @@ impl Planner for ActionPlanner {
         plan: &mut Plan,
     ) -> Result<(), ProblemError> {
         let Self { model, rollout, maneuvers } = self;
-        problem.validate(model.vehicle())?;
-        let (task, mut meter) = (Task::new(problem, model.vehicle()), Meter::new(budget));
+        problem.validate_for(model)?;
+        let (task, mut meter) = (Task::new(&*model, problem), Meter::new(budget));
         let (start, time_step) = (problem.start.at(0.0, 0.0), rollout.time_step);
         plan.maneuvers.clear();
         if task.distance() > task.goal.tolerance {
             rollout.run(start, goal_state(task.goal.x, task.goal.z), |state, likelihoods| {
                 let (maneuver, end) = by_likelihood(likelihoods).find_map(|class| {
-                    let maneuver = task.limits.clamp(maneuvers.maneuver(class, time_step)?, false);
+                    let maneuver =
+                        model.clamp_maneuver(maneuvers.maneuver(class, time_step)?, false);
                     fly_towards(model, &task, state, maneuver, &mut meter)
                 })?;
                 plan.maneuvers.push(maneuver);
@@ -77,8 +78,8 @@ impl Planner for ActionPlanner {
             });
         }
         plan.route = Route::Network;
-        verify(model, problem, plan);
-        blame_budget(plan, &meter);
+        verify_within(model, problem, &mut meter, Overrun::Cut, plan);
+        fall_back(model, problem, &mut meter, None, plan);
         Ok(())
     }
 

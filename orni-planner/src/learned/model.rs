@@ -8,7 +8,7 @@ use orni_dynamics::{MAX_DURATION, Vehicle, VehicleError};
 use orni_nn::Network;
 use serde::{Deserialize, Serialize};
 
-use super::stored::StoredNetwork;
+use crate::stored::StoredNetwork;
 use crate::{Architecture, ManeuverSet};
 
 /// The shortest time step (s).
@@ -116,7 +116,7 @@ impl LearnedModel {
     /// Reads a model file.
     #[cfg(feature = "files")]
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, orni_data::FileError> {
-        super::stored::load(path.as_ref(), Self::from_bytes)
+        crate::stored::load(path.as_ref(), Self::from_bytes)
     }
 
     /// Writes a model file, [atomically](orni_data::write_atomically).

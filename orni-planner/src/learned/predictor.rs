@@ -4,7 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::array::from_fn;
 
-use orni_dynamics::{State, Vehicle};
+use orni_dynamics::{FlightModel, State};
 use orni_metrics::crossing;
 use orni_nn::Runner;
 use serde::{Deserialize, Serialize};
@@ -48,7 +48,7 @@ pub struct Prediction {
 pub struct Predictor {
     rollout: Rollout,
     integrates: bool,
-    vehicle: Vehicle,
+    model: FlightModel,
 }
 
 impl Predictor {
@@ -59,7 +59,11 @@ impl Predictor {
             return Err(ModelError::ChoosesManeuvers);
         }
         let rollout = Rollout { runner: Runner::new(network), normaliser, time_step };
-        Ok(Self { rollout, integrates: architecture == Architecture::Integrator, vehicle })
+        Ok(Self {
+            rollout,
+            integrates: architecture == Architecture::Integrator,
+            model: FlightModel::new(vehicle)?,
+        })
     }
 
     /// The whole path from the start alone, with the network fed its own outputs.
@@ -75,7 +79,7 @@ impl Predictor {
         problem: &Problem,
         measured: &[State],
     ) -> Result<Prediction, ProblemError> {
-        problem.validate(&self.vehicle)?;
+        problem.validate_for(&self.model)?;
         let Self { rollout, integrates, .. } = self;
         let (normaliser, time_step) = (rollout.normaliser, rollout.time_step);
         let (goal, wind) = (goal_state(problem.goal.x, problem.goal.z), problem.site.wind());

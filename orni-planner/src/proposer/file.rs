@@ -1,52 +1,83 @@
-//! A proposer as bytes.
+//! A proposer, and its bytes.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::any::Any;
+use core::marker::PhantomData;
 
-use orni_data::container::{FormatError, Kind, StoredVehicle, decode, encode};
+use orni_data::container::{FormatError, decode, encode};
+use orni_dynamics::Model;
 use orni_nn::Runner;
-use serde::{Deserialize, Serialize};
 
-use super::Proposer;
-use super::coding::{INPUTS, OUTPUTS};
-use crate::learned::stored::StoredNetwork;
+use crate::ornithopter::Ornithopter;
+use crate::stored::StoredNetwork;
 
-#[derive(Serialize, Deserialize)]
-struct ProposerFile {
-    vehicle: StoredVehicle,
-    network: StoredNetwork,
+/// An LSTM that proposes continuous maneuvers for one vehicle; the fast path of a
+/// [`HybridPlanner`](crate::HybridPlanner). Name it as [`Proposer`](crate::Proposer) or
+/// [`AveragedProposer`](crate::AveragedProposer).
+///
+/// The default vehicle's and the bird's are built in. `ProposerTraining` (feature `train`) makes one
+/// for any other.
+#[derive(Clone, Debug)]
+pub struct NeuralProposer<M: Model> {
+    /// The model's vehicle, whose type a model of your own does not have.
+    vehicle: Arc<dyn Any + Send + Sync>,
+    runner: Runner,
+    model: PhantomData<M>,
 }
 
-impl Proposer {
-    /// The built-in proposer, for the default vehicle.
+impl<M: Model> NeuralProposer<M> {
+    pub(crate) fn network(&mut self) -> &mut Runner {
+        &mut self.runner
+    }
+}
+
+impl<M: Ornithopter> NeuralProposer<M> {
+    pub(crate) fn new(vehicle: M::Vehicle, runner: Runner) -> Self {
+        Self { vehicle: Arc::new(vehicle), runner, model: PhantomData }
+    }
+
+    /// The vehicle that it was trained for.
+    pub fn vehicle(&self) -> &M::Vehicle {
+        self.vehicle.downcast_ref().expect("`new` stored this type")
+    }
+
+    /// Whether a planner for `vehicle` would use it. The published model's serves its own vehicle
+    /// alone. An averaged one also serves that vehicle refitted or reloaded, while its mass, areas and
+    /// spans stay within a quarter of what they were.
+    pub fn serves(&self, vehicle: &M::Vehicle) -> bool {
+        M::serves(self.vehicle(), vehicle)
+    }
+
+    /// The built-in proposer, for the default vehicle or the bird.
     pub fn embedded() -> Self {
-        Self::from_bytes(include_bytes!("../../models/proposer.orni")).expect("the tests open it")
+        Self::from_bytes(M::built_in().1).expect("the tests open it")
     }
 
     /// Reads the bytes of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
-        let file: ProposerFile = decode(Kind::Proposer, bytes)?;
-        let (vehicle, network) =
-            (*file.vehicle.to_model()?.vehicle(), file.network.into_network()?);
-        if (network.inputs(), network.outputs()) != (INPUTS, OUTPUTS) {
+        let (kind, inputs, outputs) = M::PROPOSER;
+        let (vehicle, network): (M::Stored, StoredNetwork) = decode(kind, bytes)?;
+        let (vehicle, network) = (M::restore(vehicle)?, network.into_network()?);
+        if (network.inputs(), network.outputs()) != (inputs, outputs) {
             return Err(FormatError::Invalid(
                 "its network does not have a proposer's inputs and outputs",
             ));
         }
-        Ok(Self { vehicle, runner: Runner::new(network) })
+        Ok(Self::new(vehicle, Runner::new(network)))
     }
 
     /// The bytes of a model file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let file =
-            ProposerFile { vehicle: self.vehicle.into(), network: self.runner.network().into() };
-        encode(Kind::Proposer, &file)
+        let file = (M::Stored::from(*self.vehicle()), StoredNetwork::from(self.runner.network()));
+        encode(M::PROPOSER.0, &file)
             .expect("a proposer came from a file, or is far smaller than one")
     }
 
     /// Reads a model file.
     #[cfg(feature = "files")]
     pub fn load(path: impl AsRef<std::path::Path>) -> Result<Self, orni_data::FileError> {
-        crate::learned::stored::load(path.as_ref(), Self::from_bytes)
+        crate::stored::load(path.as_ref(), Self::from_bytes)
     }
 
     /// Writes a model file. If that fails, any old file is left whole.

@@ -3,7 +3,7 @@
 use orni_nn::{Activation, Loss};
 use serde::{Deserialize, Serialize};
 
-use super::coding::{DURATION, FLAP, FREQUENCY, OUTPUTS, TAIL, sigmoid};
+use super::{Output, sigmoid};
 
 /// How the error in the tail angle, a bounded output, is measured in training.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,17 +18,17 @@ pub enum TailLoss {
 }
 
 /// A target is each output's value and then each one's weight.
-pub(super) struct ProposerLoss(pub TailLoss);
+pub(super) struct ProposerLoss(pub TailLoss, pub &'static [Output]);
 
 impl Loss for ProposerLoss {
     fn evaluate(&self, _: Activation, sums: &[f32], target: &[f32], gradient: &mut [f32]) -> f32 {
-        let (wanted, weights) = target.split_at(OUTPUTS);
+        let (wanted, weights) = target.split_at(self.1.len());
         let mut total = 0.0;
-        for output in [TAIL, FLAP, FREQUENCY, DURATION].into_iter().filter(|&i| weights[i] > 0.0) {
+        for output in (0..self.1.len()).filter(|&i| weights[i] > 0.0) {
             let (sum, wanted) = (sums[output], wanted[output]);
-            let (loss, slope) = match (output, self.0) {
-                (DURATION, _) => huber(sum - wanted),
-                (TAIL, TailLoss::SquaredError) => squared_error(sum, wanted),
+            let (loss, slope) = match (self.1[output], self.0) {
+                (Output::Free, _) => huber(sum - wanted),
+                (Output::Tail, TailLoss::SquaredError) => squared_error(sum, wanted),
                 _ => cross_entropy(sum, wanted),
             };
             total += weights[output] * loss;
@@ -69,14 +69,16 @@ mod tests {
     #[test]
     fn the_gradient_matches_finite_differences() {
         let target = [0.3, 1.0, 0.0, 0.4, 1.0, 0.5, 2.0, 1.5];
-        for loss in [TailLoss::CrossEntropy, TailLoss::SquaredError].map(ProposerLoss) {
-            let (sums, mut gradient) = ([0.7, -1.2, 0.4, 0.3], [0.0; OUTPUTS]);
+        for loss in [TailLoss::CrossEntropy, TailLoss::SquaredError].map(|tail| {
+            ProposerLoss(tail, &[Output::Tail, Output::Share, Output::Share, Output::Free])
+        }) {
+            let (sums, mut gradient) = ([0.7, -1.2, 0.4, 0.3], [0.0; 4]);
             loss.evaluate(Activation::Linear, &sums, &target, &mut gradient);
             for (output, slope) in gradient.into_iter().enumerate() {
                 let at = |nudge: f32| {
                     let mut sums = sums;
                     sums[output] += nudge;
-                    loss.evaluate(Activation::Linear, &sums, &target, &mut [0.0; OUTPUTS])
+                    loss.evaluate(Activation::Linear, &sums, &target, &mut [0.0; 4])
                 };
                 assert_abs_diff_eq!(slope, (at(0.01) - at(-0.01)) / 0.02, epsilon = 1e-3);
             }

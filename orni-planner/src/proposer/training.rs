@@ -3,25 +3,18 @@
 use core::ops::ControlFlow;
 
 use ndarray::ArrayView2;
-use orni_dynamics::{FlightModel, Vehicle};
-use orni_nn::{Activation, Decay, Epoch, Examples, Layer, Network, Optimiser, Runner, Trainer};
+use orni_dynamics::{Airframe, FlightModel};
+use orni_nn::{Decay, Epoch, Examples, Network, Optimiser, Runner, Trainer};
+use orni_trajectory::SetupError;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::Proposer;
-use super::coding::{INPUTS, OUTPUTS};
-use super::lessons::{Lesson, Teacher};
 use super::loss::{ProposerLoss, TailLoss};
-use crate::problem::within;
-use crate::scales::Scales;
-use crate::{LearningError, SetupError};
+use super::{Lesson, NeuralProposer, Trainable};
+use crate::learning_error::LearningError;
+use crate::range::within;
 
-/// 10,000 parameters, which leave a microcontroller with 128 KB of RAM room to plan.
-const LAYERS: [Layer; 4] = [
-    Layer::dense(32, Activation::Tanh),
-    Layer::lstm(32),
-    Layer::dense(32, Activation::Tanh),
-    Layer::dense(OUTPUTS, Activation::Linear),
-];
 /// Each round's share of the problems, share of the epochs, and learning rate.
 const ROUNDS: [(f64, f64, f32); 3] = [(0.15, 0.3, 6e-3), (0.35, 0.3, 4e-3), (0.5, 0.4, 2e-3)];
 /// Problems are solved this many at a time, between reports of progress.
@@ -30,7 +23,7 @@ const MAX_PROBLEMS: usize = 2_000_000;
 const STOPPED: LearningError =
     LearningError::Unsuitable("training was stopped before its first epoch");
 
-/// Generates data for a vehicle and trains its [`Proposer`]. The result depends on the settings and
+/// Generates data for a vehicle and trains its [proposer](NeuralProposer). The result depends on the settings and
 /// the processor's instruction set, and not on the number of threads.
 ///
 /// It draws problems, optimises a plan for each, and trains on those. Two more rounds start the
@@ -48,9 +41,9 @@ const STOPPED: LearningError =
 /// let planner = HybridPlanner::new(vehicle)?.with_proposer(proposer);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
-pub struct ProposerTraining {
-    vehicle: Vehicle,
+#[derive(Clone, Debug)]
+pub struct ProposerTraining<M: Trainable = FlightModel> {
+    vehicle: M::Vehicle,
     problems: usize,
     epochs: usize,
     tail_loss: TailLoss,
@@ -67,10 +60,16 @@ pub struct ProposerProgress {
     pub epoch: Option<Epoch>,
 }
 
-impl ProposerTraining {
-    /// 40,000 problems and 120 epochs, which take a few minutes.
-    pub fn new(vehicle: Vehicle) -> Self {
-        Self { vehicle, problems: 40_000, epochs: 120, tail_loss: TailLoss::default(), seed: 0 }
+impl<M: Trainable> Copy for ProposerTraining<M> {}
+
+impl<M: Trainable> ProposerTraining<M> {
+    /// With as many problems and epochs as take a few minutes.
+    pub fn new<V: Airframe<Model = M>>(vehicle: V) -> Self
+    where
+        M: Trainable<Vehicle = V>,
+    {
+        let (problems, epochs) = (M::CURRICULUM.problems, M::CURRICULUM.epochs);
+        Self { vehicle, problems, epochs, tail_loss: TailLoss::default(), seed: 0 }
     }
 
     /// Sets the number of problems to solve, from 100 to 2,000,000. Each takes about 3 KB.
@@ -102,14 +101,14 @@ impl ProposerTraining {
     pub fn fit(
         &self,
         mut progress: impl FnMut(&ProposerProgress) -> ControlFlow<()>,
-    ) -> Result<Proposer, LearningError> {
-        let model = FlightModel::new(self.vehicle).map_err(SetupError::from)?;
+    ) -> Result<NeuralProposer<M>, LearningError> {
+        let model = self.vehicle.model().map_err(SetupError::from)?;
         within("problems", self.problems as f64, [100.0, MAX_PROBLEMS as f64], "in all")?;
         within("epochs", self.epochs as f64, [1.0, 1e6], "in all")?;
-        let scales = Scales::new(&model);
-        let mut network = Network::random(INPUTS, &LAYERS, self.seed)?;
-        let mut sets = [(); 2].map(|()| Examples::new(INPUTS, 2 * OUTPUTS));
-        let (mut pupil, mut solved, mut trained) = (None, 0, 0);
+        let (teacher, (_, inputs, outputs)) = (model.teacher(), M::PROPOSER);
+        let mut network = Network::random(inputs, M::CURRICULUM.layers, self.seed)?;
+        let mut sets = [(); 2].map(|()| Examples::new(inputs, 2 * outputs));
+        let (mut pupil, mut solved, mut trained) = (None::<NeuralProposer<M>>, 0, 0);
         let mut report = |solved: usize, trained: usize, epoch| {
             let done = solved as f64 / self.problems as f64 + trained as f64 / self.epochs as f64;
             progress(&ProposerProgress { done: (0.5 * done).min(1.0), epoch })
@@ -118,19 +117,23 @@ impl ProposerTraining {
             let end = solved + (problems * self.problems as f64) as usize;
             // The first round's plans start from sketches alone, and agree less with one another.
             if round == 1 {
-                sets = [(); 2].map(|()| Examples::new(INPUTS, 2 * OUTPUTS));
+                sets = [(); 2].map(|()| Examples::new(inputs, 2 * outputs));
             }
             while solved < end {
                 let numbers = solved..end.min(solved + CHUNK);
                 let lessons: Vec<_> = (numbers.clone().into_par_iter().with_min_len(16))
                     .map_init(
-                        || Teacher::new(&model, &scales, pupil.clone()),
-                        |teacher, number| teacher.lessons(self.seed, number as u64),
+                        || pupil.clone(),
+                        |pupil, number| {
+                            let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+                            random.set_stream(number as u64);
+                            teacher(pupil.as_mut().map(NeuralProposer::network), &mut random)
+                        },
                     )
                     .collect();
                 for (number, lessons) in numbers.clone().zip(lessons) {
                     let set = &mut sets[usize::from(number % 32 == 31)];
-                    lessons.iter().try_for_each(|lesson| add(set, lesson))?;
+                    lessons.iter().try_for_each(|lesson| add(set, inputs, lesson))?;
                 }
                 solved = numbers.end;
                 if report(solved, trained, None).is_break() {
@@ -149,7 +152,8 @@ impl ProposerTraining {
                 .decay(Decay::Cosine { floor: 0.01 })
                 .clip(1.0)
                 .seed(self.seed.wrapping_add(round));
-            let (loss, mut flow) = (ProposerLoss(self.tail_loss), ControlFlow::Continue(()));
+            let (loss, mut flow) =
+                (ProposerLoss(self.tail_loss, M::CURRICULUM.outputs), ControlFlow::Continue(()));
             trainer.fit(
                 &mut network,
                 &loss,
@@ -162,7 +166,7 @@ impl ProposerTraining {
                     flow
                 },
             )?;
-            pupil = Some(Proposer { vehicle: self.vehicle, runner: Runner::new(network.clone()) });
+            pupil = Some(NeuralProposer::new(self.vehicle, Runner::new(network.clone())));
             if flow.is_break() {
                 break;
             }
@@ -171,7 +175,11 @@ impl ProposerTraining {
     }
 }
 
-fn add(set: &mut Examples, Lesson { inputs, targets }: &Lesson) -> Result<(), orni_nn::Error> {
-    let (targets, _) = targets.as_flattened().as_flattened().as_chunks::<{ 2 * OUTPUTS }>();
-    set.push(ArrayView2::from(&inputs[..]), ArrayView2::from(targets))
+fn add(set: &mut Examples, width: usize, lesson: &Lesson) -> Result<(), orni_nn::Error> {
+    let steps = lesson.inputs.len() / width;
+    let [inputs, targets] = [&lesson.inputs, &lesson.targets].map(|values| {
+        ArrayView2::from_shape((steps, values.len() / steps), values)
+            .expect("a lesson has whole steps")
+    });
+    set.push(inputs, targets)
 }

@@ -4,7 +4,8 @@ use orni_dynamics::{MAX_AIRSPEED, State};
 use serde::{Deserialize, Serialize};
 
 use crate::ProblemError;
-use crate::problem::{MAX_COORDINATE, within};
+use crate::range::within;
+use orni_world::MAX_COORDINATE;
 
 /// What the sensors say. A [`State`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -12,7 +12,7 @@ pub use command::{Command, Guidance, Measurement};
 use schedule::Schedule;
 use wind::WindEstimate;
 
-use crate::problem::within;
+use crate::range::within;
 use crate::{Budget, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError, SetupError, Site};
 
 /// The settings of a [`Replanner`].
@@ -54,6 +54,9 @@ impl Default for ReplanSettings {
 pub struct Replanner {
     planner: HybridPlanner,
     settings: ReplanSettings,
+    /// The flattest glide, for a moment, and the vehicle's natural length (m).
+    glide: Maneuver,
+    length: f64,
     goal: Goal,
     site: Site,
     wind: WindEstimate,
@@ -83,9 +86,14 @@ impl Replanner {
     ) -> Result<Self, SetupError> {
         within("margin", settings.margin, [0.0, 5.0], "(no unit)")?;
         within("gust_time", settings.gust_time, [0.001, 3600.0], "s")?;
-        Problem::new(State::default(), goal).with_site(site.clone()).validate_destination()?;
+        Problem::new(State::default(), goal)
+            .with_site(site.clone())
+            .validate_destination::<FlightModel>()?;
         let capacity = planner.settings().max_maneuvers;
+        let scales = crate::published::scales::Scales::new(planner.model());
         Ok(Self {
+            glide: Maneuver::glide(scales.tail, planner.model().vehicle().limits.min_duration),
+            length: scales.length(),
             wind: WindEstimate::new(site.wind(), settings.gust_time),
             schedule: Schedule::new(planner.model().vehicle().limits.min_duration),
             guidance: Guidance::SafeGlide,
@@ -131,7 +139,7 @@ impl Replanner {
 
     /// The command at `time` (s) without replanning: for a fast inner loop, between updates.
     pub fn command(&mut self, time: f64) -> Command {
-        let (glide, maneuvers) = (self.planner.safe_glide(), &self.plan.maneuvers);
+        let (glide, maneuvers) = (self.glide, &self.plan.maneuvers);
         let held = match self.schedule.held {
             _ if time.is_finite() => self.schedule.advance(time, maneuvers, glide),
             Some(held) => held,
@@ -150,7 +158,9 @@ impl Replanner {
     /// Changes the goal and the site in flight, as when an obstacle comes into view. The next update
     /// starts from the present plan, and the estimate of the wind carries on.
     pub fn retarget(&mut self, goal: Goal, site: Site) -> Result<(), ProblemError> {
-        Problem::new(State::default(), goal).with_site(site.clone()).validate_destination()?;
+        Problem::new(State::default(), goal)
+            .with_site(site.clone())
+            .validate_destination::<FlightModel>()?;
         (self.goal, self.site) = (goal, site);
         (self.planned, self.next_fresh_plan) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
         // With nothing left to correct, only a fresh plan can lead there.
@@ -183,7 +193,7 @@ impl Replanner {
 
     /// Whether there is room between `x` and the goal for another plan.
     fn is_short_of_goal(&self, x: f64) -> bool {
-        self.goal.x - x > self.goal.tolerance + 0.5 * self.planner.scales().length()
+        self.goal.x - x > self.goal.tolerance + 0.5 * self.length
     }
 
     fn drop_plan(&mut self) {

@@ -4,7 +4,7 @@ use orni_dynamics::{Flight, State, Violation};
 
 use super::{Guidance, Measurement, Replanner};
 use crate::hybrid::Revision;
-use crate::problem::within;
+use crate::range::within;
 use crate::{Budget, Fault, Planner, Problem, ProblemError};
 
 /// Corrections use up the margin, and one replan in each such period wins some back (s).
@@ -52,7 +52,7 @@ impl Replanner {
         };
         let problem = Problem::new(start, self.goal).with_site(self.site.clone().with_wind(wind));
         let keeps_clear = self.redraft(problem, time, budget)?;
-        if !self.draft.is_safe() || (self.draft.maneuvers.is_empty() && !self.draft.is_reached()) {
+        if !self.draft.is_clear() || (self.draft.maneuvers.is_empty() && !self.draft.is_reached()) {
             return Ok(None);
         }
         core::mem::swap(&mut self.plan, &mut self.draft);
@@ -68,12 +68,12 @@ impl Replanner {
     /// A replan costs in proportion to the flight that is left, and matters less the more is left.
     /// So, far from the goal and from anything to hit, a plan stands for a hundredth of its length.
     fn can_wait(&self, time: f64, horizon: f64, state: State) -> bool {
-        let (patience, here) = (0.01 * horizon, [state.x, state.z]);
-        let reach = self.site.clearance() + 2.0 * patience * state.airspeed();
+        let (patience, here) = (0.01 * horizon, [state.x, 0.0, state.z]);
+        let reach = 2.0 * patience * state.airspeed();
         self.guidance == Guidance::OnTarget
             && horizon > FAR_HORIZON
             && time < self.planned + patience
-            && self.site.terrain().is_none_or(|solid| solid.distance(here, here, reach) >= reach)
+            && self.site.nearest(here, reach, &mut ()).is_none()
     }
 
     /// The state when a new plan can take over, and whether the way there keeps the limits and the
@@ -89,7 +89,8 @@ impl Replanner {
             (Flight::new(self.planner.model(), state).with_wind(wind), true);
         let flown =
             flight.resume(held.maneuver.lasting(handover - now), now - held.since, |step| {
-                clean &= step.check_limits().is_ok() && self.site.room(step) >= 0.0;
+                clean &= step.check_limits().is_ok()
+                    && self.site.room([0.0; 3], step.chord(), 1.0, &mut ()) >= 0.0;
                 Ok::<_, Violation>(())
             });
         flown.ok().map(|()| (flight.state(), clean))
@@ -108,7 +109,7 @@ impl Replanner {
         let mut attempt = |problem: &Problem| {
             let revision = Revision {
                 margin: self.settings.margin,
-                clearance: self.site.clearance(),
+                site: &self.site,
                 improve: period(time) != period(self.planned),
                 may_start_afresh: self.plan_start.is_none() || time >= self.next_fresh_plan,
             };
@@ -116,14 +117,15 @@ impl Replanner {
             if afresh && !self.draft.is_reached() {
                 self.next_fresh_plan = time + FRESH_PLAN_PAUSE;
             }
-            Ok(self.draft.fault != Some(Fault::Clearance) && !self.draft.maneuvers.is_empty()
+            Ok(!matches!(self.draft.fault, Some(Fault::Clearance | Fault::NarrowPath))
+                && !self.draft.maneuvers.is_empty()
                 || self.draft.is_reached())
         };
         match attempt(&problem) {
             Ok(false) | Err(ProblemError::TooClose { point: "start", .. })
                 if problem.site.clearance() > 0.0 =>
             {
-                let site = problem.site.clone().without_clearance();
+                let site = problem.site.clone().with_clearance_scale(0.0);
                 attempt(&problem.with_site(site)).map(|_| false)
             }
             outcome => outcome.map(|_| true),

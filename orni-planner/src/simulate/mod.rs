@@ -7,12 +7,12 @@ use orni_metrics::Summary;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-pub use plant::Disturbances;
+use orni_trajectory::Disturbances;
 use plant::{Plant, TICK};
 pub use run::Run;
 use run::{Pilot, fly};
 
-use crate::problem::within;
+use crate::range::within;
 use crate::{HybridPlanner, Plan, Planner, Problem, ReplanSettings, Replanner, SetupError};
 
 const PATHS_KEPT: usize = 200;
@@ -116,10 +116,11 @@ pub fn simulate(
     settings.disturbances.validate()?;
     let (plan, vehicle) = (planner.clone().plan(problem)?, *planner.model().vehicle());
     // Without a plan, the open loop glides.
-    let glide = [planner.safe_glide()];
+    let scales = crate::published::scales::Scales::new(planner.model());
+    let glide = [orni_dynamics::Maneuver::glide(scales.tail, 1.0)];
     let maneuvers = if plan.maneuvers.is_empty() { &glide } else { &plan.maneuvers[..] };
     let distance = problem.start.distance_to(problem.goal.x, problem.goal.z);
-    let expected = plan.duration().max(distance / planner.scales().speed);
+    let expected = plan.duration().max(distance / scales.speed);
     let pair = |number: usize| {
         let plant =
             Plant::new(vehicle, problem, settings.disturbances, (settings.seed, number as u64))?;

@@ -4,67 +4,11 @@ use orni_dynamics::{Flight, FlightModel, Maneuver, State, Step, Vehicle, Vehicle
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
-use serde::{Deserialize, Serialize};
 
-use crate::problem::within;
-use crate::{Measurement, Problem, ProblemError};
+use crate::{Disturbances, Measurement, Problem};
 
 /// The gust changes this often (s).
 pub(super) const TICK: f64 = 0.01;
-
-/// How a simulated flight differs from the model. Noise is Gaussian, given as a standard deviation.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Disturbances {
-    /// Gusts on each axis, RMS (m/s); 0.3 by default.
-    pub gust: f64,
-    /// Their correlation time (s); 1 by default.
-    pub gust_time: f64,
-    /// Noise on each coordinate of position (m); 0.02 by default.
-    pub position_noise: f64,
-    /// Noise on each component of air and ground velocity (m/s); 0.05 by default.
-    pub velocity_noise: f64,
-    /// Noise on pitch (rad); 0.005 by default.
-    pub pitch_noise: f64,
-    /// Noise on pitch rate (rad/s); 0.02 by default.
-    pub pitch_rate_noise: f64,
-    /// The tail servo's time constant (s); 0.03 by default.
-    pub tail_lag: f64,
-    /// The greatest relative error in mass, drawn uniformly for each run; 0.05 by default.
-    pub mass_error: f64,
-    /// The same for parasite drag; 0.05 by default.
-    pub drag_error: f64,
-}
-
-impl Default for Disturbances {
-    fn default() -> Self {
-        Self {
-            gust: 0.3,
-            gust_time: 1.0,
-            position_noise: 0.02,
-            velocity_noise: 0.05,
-            pitch_noise: 0.005,
-            pitch_rate_noise: 0.02,
-            tail_lag: 0.03,
-            mass_error: 0.05,
-            drag_error: 0.05,
-        }
-    }
-}
-
-impl Disturbances {
-    pub(super) fn validate(&self) -> Result<(), ProblemError> {
-        within("gust", self.gust, [0.0, 20.0], "m/s")?;
-        within("gust_time", self.gust_time, [0.001, 3600.0], "s")?;
-        within("position_noise", self.position_noise, [0.0, 100.0], "m")?;
-        within("velocity_noise", self.velocity_noise, [0.0, 20.0], "m/s")?;
-        within("pitch_noise", self.pitch_noise, [0.0, 1.0], "rad")?;
-        within("pitch_rate_noise", self.pitch_rate_noise, [0.0, 10.0], "rad/s")?;
-        within("tail_lag", self.tail_lag, [0.0, 10.0], "s")?;
-        within("mass_error", self.mass_error, [0.0, 0.9], "(a share, not a percentage)")?;
-        within("drag_error", self.drag_error, [0.0, 1.0], "(a share, not a percentage)")
-    }
-}
 
 /// One run's true flight. A clone meets the same gusts, whatever it is told to do.
 #[derive(Clone)]

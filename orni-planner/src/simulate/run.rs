@@ -81,12 +81,17 @@ pub(super) fn fly(
         };
         let (power, wind) = (plant.model.vehicle().power.at(controls.frequency), plant.wind());
         let flown = plant.advance(controls, span, |step: &Step| {
-            let [a, b] = [step.from, step.to].map(|motion| [motion.x, motion.z]);
-            room = room.min(problem.site.room(step));
+            room = room.min(problem.site.room([0.0; 3], step.chord(), 1.0, &mut ()));
             let clear = room > -problem.site.clearance();
             (energy, safe) =
                 (energy + power * step.duration, safe && clear && step.check_limits().is_ok());
-            let miss = crate::site::distance_to_segment([goal.x, goal.z], a, b);
+            let miss = orni_trajectory::constraints::passage(
+                &crate::Waypoint::new(goal.position(), 0.0),
+                step.chord(),
+                0.0,
+                0.0,
+            )
+            .0;
             if miss < run.miss {
                 let slow =
                     goal.max_speed.is_none_or(|most| step.state().ground_speed(wind) <= most);

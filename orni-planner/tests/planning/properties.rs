@@ -95,14 +95,14 @@ proptest! {
         problem in problems(),
         updates in prop::collection::vec((around(0.0, 0.5), prop::array::uniform6(around(-0.5, 6.0))), 1..8),
     ) {
-        let (planner, limits) = (HybridPlanner::new(Vehicle::default()).unwrap(), Vehicle::default().limits);
+        let planner = HybridPlanner::new(Vehicle::default()).unwrap();
         let Ok(mut pilot) = Replanner::new(planner, problem.goal, problem.site) else { return Ok(()) };
         let mut time = 0.0;
         for (elapsed, [x, z, u, w, pitch, rate]) in updates {
             time += elapsed;
             let state = State::from_array([x, z, u, w / 6.0, pitch / 8.0, rate / 6.0]);
             let command = pilot.update_within(time, state, Budget::work(10_000));
-            prop_assert_eq!(limits.check(Maneuver::flap(command.tail, command.frequency, 1.0), false), Ok(()));
+            prop_assert_eq!(orni_dynamics::ModelExt::check_maneuver(&model(), Maneuver::flap(command.tail, command.frequency, 1.0), false), Ok(()));
         }
     }
 }

@@ -155,7 +155,8 @@ pub fn assert_flies(model: &FlightModel, problem: &Problem, plan: &Plan) {
     let Problem { start, goal, site, .. } = problem;
     let mut flight = Flight::new(model, *start).with_wind(site.wind()).with_fineness(50.0);
     for (index, &maneuver) in plan.maneuvers.iter().enumerate() {
-        model.vehicle().limits.check(maneuver, index + 1 == plan.maneuvers.len()).unwrap();
+        orni_dynamics::ModelExt::check_maneuver(model, maneuver, index + 1 == plan.maneuvers.len())
+            .unwrap();
         let flown = flight.fly(maneuver, |step| {
             assert!(
                 site.distance([step.to.x, step.to.z]) >= site.clearance(),

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::LearningError;
 use crate::learned::rollout::goal_state;
-use crate::problem::within;
-use crate::scales::Scales;
+use crate::published::scales::Scales;
+use crate::range::within;
 use crate::{Goal, MAX_DISTANCE, OspaPlanner, OspaSettings, Planner, Problem};
 
 /// The flights between reports of progress, for each thread.

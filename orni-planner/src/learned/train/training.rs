@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::LearningError;
 use super::examples::{ClassEntropy, Lessons, maneuver_set, time_step};
 use crate::learned::model::output_width;
-use crate::problem::within;
+use crate::range::within;
 use crate::{Architecture, LearnedModel, SetupError};
 
 /// How to train a [`LearnedModel`]: with Adam, at a rate that falls along half a cosine.

@@ -1,0 +1,249 @@
+//! The default planner.
+
+use alloc::boxed::Box;
+use core::fmt;
+
+use orni_dynamics::{Airframe, FlightModel, Model, Segment};
+use orni_trajectory::{
+    Budget, Effort, Meter, Overrun, Plan, Problem, ProblemError, Route, Scaling, SetupError,
+    Shaping, Shooting, Status, Task, fall_back, verify_within,
+};
+use orni_world::Site;
+
+use crate::attempts::{Attempt, Attempts, General, HybridSettings, Source, Strategy, Workspace};
+use crate::ornithopter::Ornithopter;
+use crate::planner::Planner;
+use crate::proposer::NeuralProposer;
+
+/// Only a long flight has more, so every plan is given this much room and no more.
+const USUAL_MANEUVERS: usize = 96;
+
+/// The default planner: a network proposes, the physics corrects, and an `f64` flight verifies.
+///
+/// Where the proposal fails, or the problem is outside what the network knows, search takes over and
+/// its result is refined; [`Plan::route`] says which happened, and [`attempts`](Self::attempts) all
+/// that was tried. The published model only flies forward: a goal behind its start is not found.
+///
+/// [`plan_into`](Planner::plan_into) allocates nothing when given a plan that it made before. The
+/// exception is a plan of over 96 maneuvers, for which [`Plan::with_capacity`] can make room.
+///
+/// ```
+/// use orni_dynamics::{State, Vehicle};
+/// use orni_planner::{Goal, HybridPlanner, Problem};
+///
+/// let mut planner = HybridPlanner::new(Vehicle::default())?;
+/// let plan = planner.plan(&Problem::new(State::level(4.3), Goal::at(60.0, -20.0)))?;
+/// assert!(plan.is_reached() && plan.miss < 0.05);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct HybridPlanner<M: Model = FlightModel> {
+    model: M,
+    scaling: Scaling<M>,
+    strategy: Box<dyn Strategy<M>>,
+    proposer: Option<NeuralProposer<M>>,
+    space: Workspace<M>,
+}
+
+/// What one replan may do.
+#[derive(Clone, Copy)]
+pub(crate) struct Revision<'a> {
+    /// See [`ReplanSettings::margin`](crate::ReplanSettings::margin).
+    pub margin: f64,
+    /// The site to steer by, whose clearance may be more than the problem requires.
+    pub site: &'a Site,
+    /// Whether to take a step towards a better plan, besides correcting this one.
+    pub improve: bool,
+    pub may_start_afresh: bool,
+}
+
+impl<M: Ornithopter> HybridPlanner<M> {
+    /// With default settings. The default vehicle, and the bird or one near it, get a built-in
+    /// proposer; any other is planned for by search until it is given [its own](Self::with_proposer).
+    pub fn new(vehicle: impl Airframe<Model = M>) -> Result<Self, SetupError> {
+        Self::with_settings(vehicle, HybridSettings::default())
+    }
+
+    /// With settings of your own.
+    pub fn with_settings(
+        vehicle: impl Airframe<Model = M>,
+        settings: HybridSettings,
+    ) -> Result<Self, SetupError> {
+        let model = vehicle.model()?;
+        let built_in = M::serves(&M::built_in().0, model.vehicle()).then(NeuralProposer::embedded);
+        Self::build(model, built_in, settings)
+    }
+
+    /// For the vehicle that `proposer` was trained for. It never loads the built-in one, which
+    /// matters where there is no room for two.
+    pub fn from_proposer(
+        proposer: NeuralProposer<M>,
+        settings: HybridSettings,
+    ) -> Result<Self, SetupError> {
+        Self::build(proposer.vehicle().model()?, Some(proposer), settings)
+    }
+
+    fn build(
+        model: M,
+        proposer: Option<NeuralProposer<M>>,
+        settings: HybridSettings,
+    ) -> Result<Self, SetupError> {
+        settings.validate()?;
+        let (scaling, strategy) = model.strategy(settings);
+        Ok(Self { model, scaling, strategy, proposer, space: Workspace::new(settings) })
+    }
+
+    /// Uses `proposer` for the fast path if it [serves](NeuralProposer::serves) this vehicle. If not,
+    /// it is dropped, and the planner searches.
+    #[must_use]
+    pub fn with_proposer(self, proposer: NeuralProposer<M>) -> Self {
+        Self { proposer: proposer.serves(self.model.vehicle()).then_some(proposer), ..self }
+    }
+}
+
+impl<M: Model> HybridPlanner<M> {
+    /// For a [`Model`] of your own. It refines the model's [first guess](Model::first_guess), and
+    /// then a few even sketches if that fails.
+    pub fn for_model(model: M, settings: HybridSettings) -> Result<Self, SetupError> {
+        settings.validate()?;
+        crate::range::within("min_duration", model.min_duration(), [0.005, 100.0], "s")?;
+        let (scaling, space) = (Scaling::of(&model), Workspace::new(settings));
+        Ok(Self { model, scaling, strategy: Box::new(General), proposer: None, space })
+    }
+
+    /// Plans by search and refinement alone.
+    #[must_use]
+    pub fn without_proposer(self) -> Self {
+        Self { proposer: None, ..self }
+    }
+
+    /// The proposer in use, if any.
+    pub fn proposer(&self) -> Option<&NeuralProposer<M>> {
+        self.proposer.as_ref()
+    }
+
+    /// The sizes that it was built with.
+    pub fn settings(&self) -> HybridSettings {
+        self.space.settings
+    }
+
+    /// What the last call tried, in order: up to 64 attempts, or `max_maneuvers` if that is fewer.
+    pub fn attempts(&self) -> &[Attempt] {
+        &self.space.log
+    }
+
+    /// [`Planner::plan`], without needing the trait in scope.
+    pub fn plan(&mut self, problem: &Problem<M::State>) -> Result<Plan<M>, ProblemError> {
+        Planner::plan(self, problem)
+    }
+
+    /// Corrects the maneuvers in `plan`, and plans afresh if there are none, or if they are left far
+    /// from the goal and that is allowed. Returns whether it did.
+    pub(crate) fn replan(
+        &mut self,
+        problem: &Problem<M::State>,
+        revision: Revision<'_>,
+        budget: Budget<'_>,
+        plan: &mut Plan<M>,
+    ) -> Result<bool, ProblemError> {
+        problem.validate_for(&self.model)?;
+        let meter = &mut Meter::new(budget);
+        let source = Source { name: "the last plan", route: plan.route };
+        self.space.guess.clone_from(&plan.maneuvers);
+        let (strategy, mut attempts) = self.begin(problem, meter, plan);
+        let shooting = &mut attempts.shooting;
+        (shooting.task.site, shooting.whole_strokes) = (revision.site, true);
+        shooting.margins = shooting.margins.times(1.0 + 3.0 * revision.margin);
+        attempts.shaping.reserve = 6.0 * revision.margin;
+        if !attempts.space.guess.is_empty() {
+            attempts.refine(source, Effort { descents: revision.improve.into(), ..Effort::TOUCH });
+            attempts.best.copy_from(&attempts.space.candidate);
+            if !attempts.is_done() {
+                attempts.refine(source, Effort::BRISK);
+            }
+        }
+        let (task, best) = (attempts.shooting.task, &*attempts.best);
+        let too_late =
+            task.goal.x < 0.5 * attempts.shooting.scaling.time * task.ground_speed(&task.start);
+        let near = best.miss < task.goal.tolerance + 0.01 * task.distance();
+        let stands = best.is_clear()
+            && best.maneuvers.iter().any(|m| m.duration() > 0.0)
+            && (near || too_late);
+        let afresh = !stands && revision.may_start_afresh;
+        if afresh && !attempts.is_done() && attempts.meter.spend(0) {
+            strategy.run(&mut attempts);
+        }
+        if !plan.is_reached() && meter.is_exhausted() {
+            plan.status = Status::OutOfBudget;
+        }
+        Ok(afresh)
+    }
+
+    /// Starts a call, with the empty plan as the best so far.
+    fn begin<'a, 'b>(
+        &'a mut self,
+        problem: &'a Problem<M::State>,
+        meter: &'a mut Meter<'b>,
+        best: &'a mut Plan<M>,
+    ) -> (&'a mut dyn Strategy<M>, Attempts<'a, 'b, M>) {
+        let Self { model, scaling, strategy, proposer, space } = self;
+        space.log.clear();
+        best.maneuvers.clear();
+        best.maneuvers.reserve(space.settings.max_maneuvers.min(USUAL_MANEUVERS));
+        best.route = Route::Given;
+        verify_within(model, problem, meter, Overrun::Cut, best);
+        let (shooting, network) = (
+            Shooting::new(scaling, Task::new(model, problem)),
+            proposer.as_mut().map(NeuralProposer::network),
+        );
+        (
+            &mut **strategy,
+            Attempts { shooting, problem, network, shaping: Shaping::NONE, space, meter, best },
+        )
+    }
+}
+
+impl<M: Model> Clone for HybridPlanner<M> {
+    fn clone(&self) -> Self {
+        Self {
+            model: self.model.clone(),
+            scaling: self.scaling,
+            strategy: self.strategy.fresh(),
+            proposer: self.proposer.clone(),
+            space: Workspace::new(self.space.settings),
+        }
+    }
+}
+
+impl<M: Model> fmt::Debug for HybridPlanner<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HybridPlanner")
+            .field("settings", &self.space.settings)
+            .field("has_proposer", &self.proposer.is_some())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<M: Model> Planner<M> for HybridPlanner<M> {
+    fn plan_into(
+        &mut self,
+        problem: &Problem<M::State>,
+        budget: Budget<'_>,
+        plan: &mut Plan<M>,
+    ) -> Result<(), ProblemError> {
+        problem.validate_for(&self.model)?;
+        let meter = &mut Meter::new(budget);
+        let (strategy, mut attempts) = self.begin(problem, meter, plan);
+        let task = attempts.shooting.task;
+        if !attempts.best.arrives() && attempts.meter.spend(0) {
+            strategy.run(&mut attempts);
+        }
+        if !attempts.best.is_reached() {
+            fall_back(task.model, problem, attempts.meter, strategy.diagnose(&task), attempts.best);
+        }
+        Ok(())
+    }
+
+    fn model(&self) -> &M {
+        &self.model
+    }
+}

@@ -1,0 +1,25 @@
+//! How hard to work on a plan.
+
+use super::Shaping;
+
+/// How hard to work on a plan.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effort {
+    /// Iterations spent on lowering the energy.
+    pub descents: usize,
+    /// Whether to settle the number of wing strokes first, with strokes averaged.
+    pub recount_strokes: bool,
+    /// Preferences besides energy.
+    pub shaping: Shaping,
+}
+
+impl Effort {
+    /// Only closes the miss, for a plan that is nearly the best already.
+    pub const TOUCH: Self = Self { descents: 0, ..Self::EXACT };
+    /// For a plan that is near the best.
+    pub const BRISK: Self = Self { descents: 20, ..Self::THOROUGH };
+    /// For a plan that depends on where its strokes end.
+    pub const EXACT: Self = Self { recount_strokes: false, ..Self::THOROUGH };
+    /// For a rough guess.
+    pub const THOROUGH: Self = Self { descents: 60, recount_strokes: true, shaping: Shaping::NONE };
+}
