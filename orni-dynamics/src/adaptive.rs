@@ -9,8 +9,8 @@ use orni_math::{Real, Vector, each};
 
 use crate::{MAX_SWITCHES, Model, ModelExt, Step, Stepper, Violation};
 
-/// The longest step at a fineness of 1, in time constants.
-const STRIDE: f64 = 1.0;
+/// The longest step at a fineness of 1, in time constants. Twice this is still stable.
+const STRIDE: f64 = 1.3;
 /// The local error allowed at a fineness of 1, in the model's [scale](Model::scale). The estimate is
 /// of the lower order, and most of it is in fast modes that die away, so the true error is far less.
 const SMOOTH_TOLERANCE: f64 = 2e-4;
@@ -31,12 +31,14 @@ type Switches = [f64; MAX_SWITCHES + 1];
 /// A maneuver under way.
 pub(crate) struct Adaptive<'a, M: Model> {
     pub stepper: Stepper<'a, M, f64>,
-    /// The rates and the switches at the present motion.
-    rates: M::Motion<f64>,
+    /// The last step, which ends on the present motion and rates. Before the first it has no length.
+    pub step: Step<'a, M>,
+    /// The switches at the present motion.
     switches: Switches,
     stride: f64,
-    smooth_tolerance: f64,
-    jump_tolerance: f64,
+    /// 1 over each tolerance.
+    per_smooth_error: f64,
+    per_jump_error: f64,
     /// The bound on the next step that the last ones' errors set (s).
     longest: f64,
     /// The bound on it that a switch ahead sets (s).
@@ -46,8 +48,10 @@ pub(crate) struct Adaptive<'a, M: Model> {
 }
 
 /// A step that has been taken but not accepted.
-struct Trial<'a, M: Model> {
-    stepper: Stepper<'a, M, f64>,
+struct Trial<M: Model> {
+    motion: M::Motion<f64>,
+    /// The rates at its last stage, and at its end.
+    last_stage: M::Motion<f64>,
     rates: M::Motion<f64>,
     switches: Switches,
     met_switch: bool,
@@ -59,13 +63,23 @@ impl<'a, M: Model> Adaptive<'a, M> {
     /// Errors are about `fineness` to the fourth power smaller than at 1.
     pub(crate) fn new(stepper: Stepper<'a, M, f64>, fineness: f64) -> Self {
         let cubed = fineness * fineness * fineness;
+        let Stepper { motion, control, model, .. } = stepper;
+        let rates = [stepper.rates(&motion, 0.0); 2];
         Self {
-            rates: stepper.rates(&stepper.motion, 0.0),
+            step: Step {
+                from: motion,
+                to: motion,
+                duration: 0.0,
+                time: 0.0,
+                rates,
+                control,
+                model,
+            },
             switches: switches(&stepper, &stepper.motion),
             stepper,
             stride: STRIDE / fineness,
-            smooth_tolerance: (SMOOTH_TOLERANCE / (cubed * fineness)).max(LEAST_TOLERANCE),
-            jump_tolerance: (JUMP_TOLERANCE / cubed).max(1e3 * LEAST_TOLERANCE),
+            per_smooth_error: 1.0 / (SMOOTH_TOLERANCE / (cubed * fineness)).max(LEAST_TOLERANCE),
+            per_jump_error: 1.0 / (JUMP_TOLERANCE / cubed).max(1e3 * LEAST_TOLERANCE),
             longest: f64::INFINITY,
             approach: f64::INFINITY,
             crossing: None,
@@ -74,7 +88,7 @@ impl<'a, M: Model> Adaptive<'a, M> {
 
     /// Takes one step of a maneuver that will end at `end_time` (s).
     #[inline]
-    pub(crate) fn advance(&mut self, end_time: f64) -> Result<Step<'a, M>, Violation> {
+    pub(crate) fn advance(&mut self, end_time: f64) -> Result<(), Violation> {
         let full = self.stepper.next_step(self.stride);
         if !(full > 0.0) {
             return Err(Violation::Airspeed);
@@ -107,62 +121,58 @@ impl<'a, M: Model> Adaptive<'a, M> {
                 self.approach = self.approach.min(APPROACH * step * now.abs() / closing);
             }
         }
-        let (from, from_rates) = (self.stepper.motion, self.rates);
-        (self.stepper, self.rates, self.switches) = (trial.stepper, trial.rates, trial.switches);
-        Ok(Step {
-            from,
-            to: self.stepper.motion,
-            duration: step,
-            time: end_time - self.stepper.remaining,
-            rates: [from_rates, self.rates],
-            control: self.stepper.control,
-            model: self.stepper.model,
-        })
+        self.stepper.commit(step, trial.motion, trial.last_stage);
+        let last = &mut self.step;
+        (last.from, last.to, last.rates) = (last.to, trial.motion, [last.rates[1], trial.rates]);
+        (last.duration, last.time, self.switches) =
+            (step, end_time - self.stepper.remaining, trial.switches);
+        Ok(())
     }
 
     #[inline(always)]
-    fn attempt(&self, step: f64) -> Trial<'a, M> {
-        let mut stepper = self.stepper;
-        let (mut seen, mut slopes, mut stage) = ([self.switches; 3], [self.rates; 3], 0);
-        stepper.advance_watched(
-            Some(self.rates),
+    fn attempt(&self, step: f64) -> Trial<M> {
+        let (stepper, first) = (&self.stepper, self.step.rates[1]);
+        let (mut seen, mut slopes, mut stage) = ([self.switches; 3], [first; 3], 0);
+        let (motion, last_stage) = stepper.preview(
+            Some(first),
             step,
             #[inline(always)]
             |motion, rates| {
-                (seen[stage], slopes[stage]) = (switches(&self.stepper, motion), *rates);
+                (seen[stage], slopes[stage]) = (switches(stepper, motion), *rates);
                 stage += 1;
             },
         );
-        let (rates, end) =
-            (stepper.rates(&stepper.motion, 0.0), switches(&stepper, &stepper.motion));
-        let met_switch = (0..end.len()).any(|i| {
-            let (start, [early, late, last]) = (self.switches[i], seen.map(|seen| seen[i]));
+        let (rates, end) = (stepper.rates(&motion, step), switches(stepper, &motion));
+        let met: [bool; MAX_SWITCHES + 1] = each!(|i| {
+            let (start, [early, late, last]) =
+                (self.switches[i], [seen[0][i], seen[1][i], seen[2][i]]);
             // A parabola through the samples bounds how far the flight can graze between them.
             let unseen = 0.25 * (start + end[i] - early - late).abs();
             let low = Real::min(Real::min(early, late), Real::min(last, end[i])) - unseen;
             let high = Real::max(Real::max(early, late), Real::max(last, end[i])) + unseen;
             if start < 0.0 { high >= 0.0 } else { low < 0.0 }
         });
+        let met_switch = met.contains(&true);
         let scale = self.stepper.model.scale(&self.stepper.motion);
         // A sum, so that a NaN is never lost.
         let gap = |a: &M::Motion<f64>, b: &M::Motion<f64>| {
             let integrated = 0..M::Motion::<f64>::LEN - M::LAGS;
-            integrated.fold(0.0, |sum, i| sum + (a.at(i) - b.at(i)).abs() / scale.at(i))
+            integrated.fold(0.0, |sum, i| sum + (a.at(i) - b.at(i)).abs() * scale.at(i).recip())
         };
         let error = if met_switch {
-            let spread = slopes.iter().fold(gap(&rates, &self.rates), |most, slope| {
-                Real::max(gap(slope, &self.rates), most)
-            });
-            0.5 * step * spread / self.jump_tolerance
+            let spread = slopes
+                .iter()
+                .fold(gap(&rates, &first), |most, slope| Real::max(gap(slope, &first), most));
+            0.5 * step * spread * self.per_jump_error
         } else {
-            step / 6.0 * gap(&slopes[2], &rates) / self.smooth_tolerance
+            step * (1.0 / 6.0) * self.per_smooth_error * gap(&last_stage, &rates)
         };
-        Trial { stepper, rates, switches: end, met_switch, error }
+        Trial { motion, last_stage, rates, switches: end, met_switch, error }
     }
 
     /// The step to try after `trial` was rejected.
     #[cold]
-    fn shorten(&mut self, step: f64, trial: &Trial<'a, M>, crossing: f64) -> f64 {
+    fn shorten(&mut self, step: f64, trial: &Trial<M>, crossing: f64) -> f64 {
         if !trial.met_switch {
             self.longest = step * Real::sqrt(Real::sqrt(0.5 / trial.error)).max(0.1);
             return self.longest;

@@ -57,7 +57,7 @@ impl<'a, M: Model> Flight<'a, M> {
     }
 
     /// Takes about `fineness` times as many steps as usual, from 0.5 to 1,000. At 1, the reference
-    /// vehicle steps about 20 cm.
+    /// vehicle steps about 25 cm.
     #[must_use]
     pub fn with_fineness(self, fineness: f64) -> Self {
         Self { fineness: if fineness.is_nan() { 1.0 } else { fineness.clamp(0.5, 1000.0) }, ..self }
@@ -104,7 +104,11 @@ impl<'a, M: Model> Flight<'a, M> {
         elapsed: f64,
         mut visit: impl FnMut(&Step<'a, M>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.steps(maneuver, elapsed)?.try_for_each(|step| visit(&step?))
+        let mut steps = self.steps(maneuver, elapsed)?;
+        while steps.advance()? {
+            visit(steps.latest())?;
+        }
+        Ok(())
     }
 
     /// As [`resume`](Self::resume), but the caller asks for each step. They end after an error.
@@ -140,20 +144,31 @@ impl<M: Model> core::fmt::Debug for Flight<'_, M> {
     }
 }
 
+impl<'a, M: Model> Steps<'_, 'a, M> {
+    /// Takes a step, unless the maneuver has ended, and returns whether it did. Unlike the iterator,
+    /// this does not copy the step.
+    // One copy of the integrator for each model, however many callers it has.
+    #[inline(never)]
+    pub fn advance(&mut self) -> Result<bool, Violation> {
+        let Self { flight, integrator, end_time } = self;
+        if !(integrator.stepper.remaining > 0.0) {
+            return Ok(false);
+        }
+        integrator.advance(*end_time).inspect_err(|_| integrator.stepper.remaining = 0.0)?;
+        (flight.motion, flight.time) = (integrator.step.to, integrator.step.time);
+        Ok(true)
+    }
+
+    /// The last step that was taken.
+    pub fn latest(&self) -> &Step<'a, M> {
+        &self.integrator.step
+    }
+}
+
 impl<'a, M: Model> Iterator for Steps<'_, 'a, M> {
     type Item = Result<Step<'a, M>, Violation>;
 
-    // One copy of the integrator for each model, however many callers it has.
-    #[inline(never)]
     fn next(&mut self) -> Option<Self::Item> {
-        if !(self.integrator.stepper.remaining > 0.0) {
-            return None;
-        }
-        let step = self.integrator.advance(self.end_time);
-        match &step {
-            Ok(step) => (self.flight.motion, self.flight.time) = (step.to, step.time),
-            Err(_) => self.integrator.stepper.remaining = 0.0,
-        }
-        Some(step)
+        self.advance().map(|stepped| stepped.then(|| *self.latest())).transpose()
     }
 }

@@ -24,18 +24,37 @@ pub fn runge_kutta<R: Real, V: Vector<R>>(
     let (zero, half) = (step.constant(0.0), step * step.constant(0.5));
     let (sixth, third) = (step * step.constant(1.0 / 6.0), step * step.constant(1.0 / 3.0));
     let (halfway, through) = if lags > 0 { (lagged(half), lagged(step)) } else { (start, start) };
-    let (mut end, mut probe, mut offset, mut slope) = (start, start, zero, start);
-    for (stage, (weight, next)) in
-        [(sixth, half), (third, half), (third, step), (sixth, zero)].into_iter().enumerate()
-    {
-        slope = match first.take() {
-            Some(known) => known,
-            None => rates(&probe, offset),
-        };
-        end = end.plus(weight, slope);
-        probe =
-            with_lags(start.plus(next, slope), lags, if stage < 2 { &halfway } else { &through });
-        offset = next;
+    let (mut end, mut probe, mut offset, mut slope);
+    (end, probe, offset) = (start, start, zero);
+    let stages = [
+        (sixth, half, &halfway),
+        (third, half, &halfway),
+        (third, step, &through),
+        (sixth, zero, &through),
+    ];
+    macro_rules! stage {
+        ($stage:expr) => {{
+            let (weight, next, exact) = $stage;
+            slope = match first.take() {
+                Some(known) => known,
+                None => rates(&probe, offset),
+            };
+            end = end.plus(weight, slope);
+            (probe, offset) = (with_lags(start.plus(next, slope), lags, exact), next);
+        }};
+    }
+    // Unrolled, a lone number stays in registers. Lanes and microcontrollers need the smaller code.
+    if R::WIDTH == 1 && !cfg!(target_os = "none") {
+        stage!(stages[0]);
+        stage!(stages[1]);
+        stage!(stages[2]);
+        stage!(stages[3]);
+        let _ = (probe, offset);
+    } else {
+        slope = start;
+        for each in stages {
+            stage!(each);
+        }
     }
     (with_lags(end, lags, &through), slope)
 }

@@ -84,24 +84,25 @@ impl<'a, M: Model, R: Real> Stepper<'a, M, R> {
     /// Takes one RK4 step of `step` seconds.
     #[inline(always)]
     pub fn advance(&mut self, step: R) {
-        self.advance_watched(
+        let (motion, rates) = self.preview(
             None,
             step,
             #[inline(always)]
             |_, _| (),
         );
+        self.commit(step, motion, rates);
     }
 
-    /// As [`advance`](Self::advance), from the rates at the start if they are known. It shows `watch`
-    /// each motion that it evaluates, and the rates there.
+    /// Where a step would lead, and the rates at its last stage. `first` may hold the present rates.
+    /// It shows `watch` each motion that it evaluates, and the rates there.
     #[inline(always)]
-    pub(crate) fn advance_watched(
-        &mut self,
+    pub(crate) fn preview(
+        &self,
         first: Option<M::Motion<R>>,
         step: R,
         mut watch: impl FnMut(&M::Motion<R>, &M::Motion<R>),
-    ) {
-        (self.motion, self.latest_rates) = runge_kutta(
+    ) -> (M::Motion<R>, M::Motion<R>) {
+        runge_kutta(
             self.motion,
             first,
             step,
@@ -114,7 +115,13 @@ impl<'a, M: Model, R: Real> Stepper<'a, M, R> {
                 watch(motion, &rates);
                 rates
             },
-        );
+        )
+    }
+
+    /// Takes a step that has been [previewed](Self::preview).
+    #[inline(always)]
+    pub(crate) fn commit(&mut self, step: R, motion: M::Motion<R>, latest_rates: M::Motion<R>) {
+        (self.motion, self.latest_rates) = (motion, latest_rates);
         (self.remaining, self.elapsed) = (self.remaining - step, self.elapsed + step);
         self.phase = self.phase_after(step);
     }

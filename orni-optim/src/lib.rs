@@ -4,6 +4,7 @@
 //! | To | Use |
 //! |---|---|
 //! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
+//! | solve an optimal control problem of thousands of stages | [`StagedSqp`] on a [`StagedProgram`] |
 //! | test a program's derivatives | [`gradient_error`] |
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
@@ -12,9 +13,13 @@ extern crate alloc;
 mod dense;
 mod program;
 mod quadratic;
+mod riccati;
 mod sqp;
+mod staged;
 mod summary;
 
 pub use program::{Program, gradient_error};
+pub use riccati::{LinearStage, MAX_CONTROLS, ROW, Row};
 pub use sqp::{Sqp, SqpOptions};
+pub use staged::{Policy, StagedProgram, StagedSqp};
 pub use summary::{Stop, Summary};

@@ -34,11 +34,30 @@ pub trait Program {
 
     /// The Euclidean length of the vector of all violations.
     fn violation(&self) -> f64 {
-        let (equalities, inequalities) = self.constraints().split_at(self.equalities());
-        let excesses =
-            equalities.iter().copied().chain(inequalities.iter().map(|value| value.max(0.0)));
-        orni_math::Real::sqrt(excesses.map(|excess| excess * excess).sum::<f64>())
+        violation(self.constraints(), self.equalities())
     }
+}
+
+/// The length of the violations of constraints whose first `equalities` must be 0.
+pub(crate) fn violation(values: &[f64], equalities: usize) -> f64 {
+    let (equalities, inequalities) = values.split_at(equalities);
+    let excesses =
+        equalities.iter().copied().chain(inequalities.iter().map(|value| value.max(0.0)));
+    orni_math::Real::sqrt(excesses.map(|excess| excess * excess).sum::<f64>())
+}
+
+/// The constraints' part of the augmented Lagrangian, less a term in the multipliers alone.
+pub(crate) fn augmented_penalty(
+    values: &[f64],
+    equalities: usize,
+    multipliers: &[f64],
+    penalty: f64,
+) -> f64 {
+    let term = |(index, (value, multiplier)): (usize, (&f64, &f64))| {
+        let shifted = multiplier + penalty * value;
+        if index < equalities || shifted > 0.0 { shifted * shifted } else { 0.0 }
+    };
+    values.iter().zip(multipliers).enumerate().map(term).sum::<f64>() / (2.0 * penalty)
 }
 
 /// The worst disagreement at `point` between a programme's gradients and central differences over

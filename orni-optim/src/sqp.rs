@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 use orni_math::Real;
 
 use crate::dense::{add_scaled, dot};
+use crate::program::augmented_penalty;
 use crate::quadratic::Quadratic;
 use crate::{Program, Stop, Summary};
 
@@ -264,15 +265,14 @@ impl Sqp {
         Real::sqrt(dot(&self.multipliers, &self.multipliers))
     }
 
-    /// Less a term that depends only on the multipliers.
     fn augmented_lagrangian(&self, program: &dyn Program, penalty: f64) -> f64 {
-        let equalities = program.equalities();
-        let term = |(index, (value, multiplier)): (usize, (&f64, &f64))| {
-            let shifted = multiplier + penalty * value;
-            if index < equalities || shifted > 0.0 { shifted * shifted } else { 0.0 }
-        };
-        let terms = program.constraints().iter().zip(&self.multipliers).enumerate().map(term);
-        program.cost() + terms.sum::<f64>() / (2.0 * penalty)
+        program.cost()
+            + augmented_penalty(
+                program.constraints(),
+                program.equalities(),
+                &self.multipliers,
+                penalty,
+            )
     }
 
     fn update_hessian(&mut self, program: &dyn Program, share: f64) {

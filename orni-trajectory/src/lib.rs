@@ -43,7 +43,7 @@ pub use error::{ProblemError, SetupError};
 pub use goal::{Goal, MAX_DISTANCE, Waypoint};
 pub use plan::{Fault, Plan, Route, Status};
 pub use problem::Problem;
-pub use refine::{Effort, Refinement, Shaping};
+pub use refine::{Effort, LongRefinement, Refinement, Shaping};
 pub use setpoints::{Setpoint, Setpoints};
 pub use shooting::{STRIDE, Scaling, Shooting};
 pub use task::Task;

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 
 use orni_data::container::{FormatError, Kind};
 use orni_dynamics::{AveragedModel, AveragedVehicle};
-use orni_trajectory::{Effort, Fault, Scaling};
+use orni_trajectory::{Effort, Fault, LongRefinement, Scaling};
 
 use super::autopilot::{Autopilot, Profile};
 use super::proposal::{INPUTS, OUTPUTS, View};
@@ -22,6 +22,10 @@ type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, AveragedModel>;
 
 /// A trusted proposal is near the best plan, and a few descents take most of what is left.
 const TRUSTED: Effort = Effort { descents: 4, ..Effort::EXACT };
+/// A plan of up to this many maneuvers goes to the dense solver, whose Hessian finds a better optimum.
+const DENSE: usize = 2 * SKETCH_LENGTH;
+/// A longer one starts from steady trims, which are near the best, and gets this many descents.
+const LONG: Effort = Effort { descents: 10, ..Effort::EXACT };
 /// A proposer serves a vehicle whose sizes are within this factor of those that it was trained for.
 const SIMILAR: f64 = 1.25;
 /// A sketch's maneuvers last at most this many natural times, while the plan has room for them.
@@ -89,6 +93,7 @@ pub(super) struct Sources {
     pub trims: Trims,
     settings: HybridSettings,
     router: Router,
+    long: LongRefinement<AveragedModel>,
     /// The maneuver of the last sketch that ends at each waypoint.
     passes: Vec<usize>,
 }
@@ -116,16 +121,23 @@ impl Strategy<AveragedModel> for Sources {
             attempts.refine(source, Effort::THOROUGH);
         }
         // Gliding and cruising are separate local optima, so a short flight tries each order of them.
-        let mut compared = if attempts.best.arrives() { 1 } else { 3 };
+        let mut compared = if attempts.best.arrives() { 1 } else { 2 };
         for (index, sketch) in SKETCHES.into_iter().enumerate() {
             if attempts.meter.is_exhausted() || (attempts.is_done() && index >= compared) {
                 break;
             }
             self.sketch(&shooting, sketch, attempts.meter, &mut attempts.space.guess);
-            if attempts.space.guess.len() > 2 * SKETCH_LENGTH {
+            let source = Source::search(sketch.name);
+            if task.waypoints.is_empty()
+                && attempts.space.guess.len() <= DENSE.min(self.settings.window)
+            {
+                attempts.refine(source, Effort::THOROUGH);
+            } else {
                 compared = 1;
+                attempts.attempt(source, |ending, problem, meter, plan| {
+                    self.long.refine(ending, shooting, problem, &self.passes, LONG, meter, plan)
+                });
             }
-            attempts.refine(Source::search(sketch.name), Effort::THOROUGH);
         }
     }
 
@@ -150,6 +162,7 @@ impl Sources {
             trims,
             settings,
             router,
+            long: LongRefinement::new(settings.max_maneuvers),
             passes: Vec::with_capacity(settings.max_maneuvers.min(256)),
         }
     }
@@ -162,7 +175,7 @@ impl Sources {
         meter: &mut orni_trajectory::Meter<'_>,
         maneuvers: &mut Vec<orni_dynamics::AveragedManeuver>,
     ) {
-        let (Self { trims, router, settings, passes }, task) = (self, &shooting.task);
+        let (Self { trims, router, settings, passes, .. }, task) = (self, &shooting.task);
         router.find(task, trims, (sketch.room * trims.length(), sketch.width), meter);
         let flare = task.goal.max_speed.is_some_and(|most| most < trims.cruise.speed);
         let autopilot = Autopilot { trims, profile: sketch.profile, flare };

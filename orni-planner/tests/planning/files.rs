@@ -75,7 +75,7 @@ fn a_faulty_scenario_names_its_line_and_cause() {
         ("w = 0.0\n", "", ", line 1: missing field `w`"),
         (", [21, 14]", "", ", line 12: obstacle 1 has 2 corners"),
         ("x = 45.0\nz = 12.0", "x = 20.7\nz = 1.0", ", line 8: the goal is inside"),
-        ("[21, 14]", &"{x = 1}, ".repeat(2000), ": the file has over 1000 keys"),
+        ("[21, 14]", &"{x = 1}, ".repeat(50_000), ": the file has over 50000 keys"),
         (SCENARIO, "", ": missing field `start`"),
     ];
     for (good, bad, expected) in faults {

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use crate::support::{assert_flies, model, wall};
+use crate::oracle::assert_flies;
+use crate::support::{model, wall};
 use orni_dynamics::{FlightModel, Maneuver, State, Vehicle, Violation};
 use orni_planner::{
     Budget, Fault, Goal, HybridPlanner, HybridSettings, OspaPlanner, OspaSettings, Plan, Planner,
@@ -114,7 +115,7 @@ fn zero_speed_and_a_vanishing_frequency_give_no_nan() {
         .unwrap()
         .refine(&to(40.0, -8.0), Budget::default(), &mut plan)
         .unwrap();
-    assert!(plan.is_safe() && plan.miss.is_finite());
+    assert!(plan.is_safe() && plan.miss.is_finite(), "{plan:?}");
 }
 
 #[test]
@@ -134,7 +135,7 @@ fn a_thin_wall_cannot_slip_between_samples() {
     assert_flies(&model(), &passable, &plan);
     for mut planner in planners() {
         let plan = planner.plan(&with_wall(500.0)).unwrap();
-        assert!(plan.status == Status::NotFound && plan.is_safe());
+        assert!(plan.status == Status::NotFound && plan.fault == Some(Fault::Impact));
     }
 }
 

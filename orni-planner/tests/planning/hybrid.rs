@@ -1,6 +1,7 @@
 //! The default planner on fresh problems of every kind.
 
-use crate::support::{Case, Draw, assert_flies, model, wall};
+use crate::oracle::assert_flies;
+use crate::support::{Case, Draw, model, wall};
 use orni_dynamics::{FlightModel, State, Vehicle};
 use orni_planner::{
     Goal, HybridPlanner, HybridSettings, OspaPlanner, Planner, Problem, Route, Site,

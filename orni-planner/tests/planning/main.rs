@@ -6,8 +6,10 @@ mod hard_cases;
 mod hybrid;
 #[cfg(all(feature = "train", feature = "files"))]
 mod learned;
+mod oracle;
 mod properties;
 #[cfg(all(feature = "train", feature = "files"))]
 mod proposer;
 mod replanning;
 mod support;
+mod verification;

@@ -1,6 +1,7 @@
 //! What holds for any problem at all.
 
-use crate::support::{assert_flies, model};
+use crate::oracle::assert_flies;
+use crate::support::model;
 use orni_dynamics::{Maneuver, State, Vehicle};
 use orni_planner::{
     Budget, Goal, HybridPlanner, OspaPlanner, Plan, Planner, Problem, Refiner, Replanner, Site,

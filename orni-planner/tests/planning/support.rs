@@ -2,7 +2,7 @@
 #![allow(dead_code, reason = "each test uses only some kinds")]
 
 use orni_dynamics::{Flight, FlightModel, Maneuver, State, Vehicle, Violation};
-use orni_planner::{Goal, Plan, Problem, Site};
+use orni_planner::{Goal, Problem, Site};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -147,30 +147,6 @@ fn level_ground(path: &[State], depth: f64) -> Vec<[f64; 2]> {
 /// A wall 1 cm thick.
 pub fn wall(x: f64, bottom: f64, top: f64) -> Vec<[f64; 2]> {
     vec![[x, bottom], [x + 0.01, bottom], [x + 0.01, top], [x, top]]
-}
-
-/// Flies a reached plan with steps of about 3 mm, less than any wall's thickness, and checks all that
-/// it promises.
-pub fn assert_flies(model: &FlightModel, problem: &Problem, plan: &Plan) {
-    let Problem { start, goal, site, .. } = problem;
-    let mut flight = Flight::new(model, *start).with_wind(site.wind()).with_fineness(50.0);
-    for (index, &maneuver) in plan.maneuvers.iter().enumerate() {
-        orni_dynamics::ModelExt::check_maneuver(model, maneuver, index + 1 == plan.maneuvers.len())
-            .unwrap();
-        let flown = flight.fly(maneuver, |step| {
-            assert!(
-                site.distance([step.to.x, step.to.z]) >= site.clearance(),
-                "too close: {step:?}"
-            );
-            step.check_limits()
-        });
-        assert_eq!(flown, Ok(()), "{problem:?}");
-    }
-    let (end, [low, high]) = (flight.state(), goal.pitch.unwrap_or([-2.0, 2.0]));
-    let [forward, up] = end.ground_velocity(site.wind());
-    assert!(end.distance_to(goal.x, goal.z) <= goal.tolerance, "{problem:?} ends at {end:?}");
-    assert!(forward.hypot(up) <= goal.max_speed.unwrap_or(f64::MAX));
-    assert!((low..=high).contains(&end.pitch));
 }
 
 pub fn model() -> FlightModel {

@@ -88,8 +88,21 @@ impl<M: Model> Refinement<M> {
         meter: &mut Meter<'_>,
         plan: &mut Plan<M>,
     ) -> Summary {
-        let (model, first) =
-            (shooting.task.model, self.hold_to_path(&mut shooting, &mut plan.maneuvers, meter));
+        let first = self.hold_to_path(&mut shooting, &mut plan.maneuvers, meter);
+        self.finish(shooting, problem, first, effort, meter, plan)
+    }
+
+    /// Refines the maneuvers from `first` on, which start from the task's start, and verifies them all.
+    pub(super) fn finish(
+        &mut self,
+        mut shooting: Shooting<'_, M>,
+        problem: &Problem<M::State>,
+        first: usize,
+        effort: Effort,
+        meter: &mut Meter<'_>,
+        plan: &mut Plan<M>,
+    ) -> Summary {
+        let model = shooting.task.model;
         let mut summary = self.optimise(&shooting, &mut plan.maneuvers, first, effort, meter);
         verify_within(model, problem, meter, Overrun::Cut, plan);
         // The lanes are coarser than the verifying flight, but their error hardly moves with a small

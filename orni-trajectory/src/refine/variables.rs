@@ -17,7 +17,7 @@ const PHASE_STEP: f64 = 0.08;
 /// One maneuver's variables: its duration, and then each control that is not fixed.
 pub(super) struct Block<M: Model> {
     /// The maneuver where all of them are 0.
-    base: M::Maneuver,
+    pub base: M::Maneuver,
     /// The index of the first.
     offset: usize,
     /// The size of a unit step in each; 0 for a control that is no variable.

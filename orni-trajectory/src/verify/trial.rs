@@ -98,26 +98,25 @@ impl<'a, M: Model> Trial<'a, M> {
         let stroked = self.model.stroke_frequency(&control).is_some();
         let (mut now, mut stopped) = (began, false);
         let mut fly = || -> Result<bool, Violation> {
-            let (fine, mut coarse) =
+            let (mut fine, mut coarse) =
                 (self.fine.steps(maneuver, elapsed)?, self.coarse.steps(maneuver, elapsed)?);
             self.watch.begin(&from, &control);
-            let mut ahead = coarse.next();
-            for step in fine {
-                let step = step?;
+            let mut ahead = coarse.advance();
+            while fine.advance()? {
+                let step = fine.latest();
                 stopped = !(meter.spend_verifying(2 << usize::from(stroked))
-                    && self.watch.step(&step, meter));
+                    && self.watch.step(step, meter));
                 if stopped {
                     return Ok(false);
                 }
                 (self.end, now) = (step.to, step.time);
-                while let Some(Ok(rough)) =
-                    ahead.as_ref().filter(|rough| rough.is_ok_and(|rough| rough.time <= now))
-                {
+                while ahead == Ok(true) && coarse.latest().time <= now {
+                    let rough = coarse.latest();
                     let fine = step.motion_at(1.0 - (now - rough.time) / step.duration);
                     self.watch.compare(&fine, &rough.to, &control);
-                    ahead = coarse.next();
+                    ahead = coarse.advance();
                 }
-                if let Some(Err(violation)) = ahead {
+                if let Err(violation) = ahead {
                     // Only the coarse flight has left the model's range, so the gap is unknown.
                     self.watch.drift = f64::INFINITY;
                     self.watch.record(Standing::WithinError, violation.into());
