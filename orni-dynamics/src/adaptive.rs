@@ -5,7 +5,7 @@
 //! a step that meets a [switch](Model::switches) is held instead to its length times the spread of
 //! its rates, which bounds the error of any jump. Steps close in on a switch before they cross it.
 
-use orni_math::{Real, Vector, each};
+use orni_math::{Isa, Kernel, Real, Vector, dispatch, each};
 
 use crate::{MAX_SWITCHES, Model, ModelExt, Step, Stepper, Violation};
 
@@ -87,8 +87,17 @@ impl<'a, M: Model> Adaptive<'a, M> {
     }
 
     /// Takes one step of a maneuver that will end at `end_time` (s).
-    #[inline]
+    #[inline(always)]
     pub(crate) fn advance(&mut self, end_time: f64) -> Result<(), Violation> {
+        dispatch(Advance(self, end_time))
+    }
+
+    #[inline(always)]
+    fn advance_in<R: Real<Scalar = f64>>(
+        &mut self,
+        like: R,
+        end_time: f64,
+    ) -> Result<(), Violation> {
         let full = self.stepper.next_step(self.stride);
         if !(full > 0.0) {
             return Err(Violation::Airspeed);
@@ -96,11 +105,16 @@ impl<'a, M: Model> Adaptive<'a, M> {
         let crossing = self.crossing.unwrap_or(full * CROSSING_SHARE);
         let mut step = Real::min(full, Real::min(self.longest, Real::max(self.approach, crossing)));
         let trial = loop {
-            let trial = self.attempt(step);
+            let trial = self.attempt(like, step);
             if trial.error <= 1.0 {
                 break trial;
             }
-            step = self.shorten(step, &trial, self.crossing.unwrap_or(crossing));
+            step = self.shorten(
+                step,
+                trial.error,
+                trial.met_switch.then_some(trial.switches),
+                self.crossing.unwrap_or(crossing),
+            );
             if step < SHORTEST_STEP {
                 return Err(Violation::Airspeed);
             }
@@ -115,8 +129,9 @@ impl<'a, M: Model> Adaptive<'a, M> {
             _ => step,
         };
         self.approach = f64::INFINITY;
-        for (before, now) in self.switches.into_iter().zip(trial.switches) {
-            let closing = (before - now) * now.signum();
+        for i in 0..MAX_SWITCHES + usize::from(M::FEELS_SHEAR) {
+            let (before, now) = (self.switches[i], trial.switches[i]);
+            let closing = if now < 0.0 { now - before } else { before - now };
             if now.abs() * step < 2.0 * full * closing {
                 self.approach = self.approach.min(APPROACH * step * now.abs() / closing);
             }
@@ -130,20 +145,25 @@ impl<'a, M: Model> Adaptive<'a, M> {
     }
 
     #[inline(always)]
-    fn attempt(&self, step: f64) -> Trial<M> {
+    fn attempt<R: Real<Scalar = f64>>(&self, like: R, step: f64) -> Trial<M> {
         let (stepper, first) = (&self.stepper, self.step.rates[1]);
         let (mut seen, mut slopes, mut stage) = ([self.switches; 3], [first; 3], 0);
-        let (motion, last_stage) = stepper.preview(
-            Some(first),
-            step,
+        let (lanes, length) = (stepper.spread(like), like.splat(step));
+        let (motion, last_stage) = lanes.preview(
+            Some(each!(|i| like.splat(first.at(i)))),
+            length,
             #[inline(always)]
             |motion, rates| {
-                (seen[stage], slopes[stage]) = (switches(stepper, motion), *rates);
+                (seen[stage], slopes[stage]) =
+                    (switches(stepper, &lone::<M, R>(motion)), lone::<M, R>(rates));
                 stage += 1;
             },
         );
-        let (rates, end) = (stepper.rates(&motion, step), switches(stepper, &motion));
-        let met: [bool; MAX_SWITCHES + 1] = each!(|i| {
+        let rates = lone::<M, R>(&lanes.rates(&motion, length));
+        let (motion, last_stage) = (lone::<M, R>(&motion), lone::<M, R>(&last_stage));
+        let end = switches(stepper, &motion);
+        const { assert!(MAX_SWITCHES + 1 == 3) };
+        let met: [bool; 3] = each!(|i| {
             let (start, [early, late, last]) =
                 (self.switches[i], [seen[0][i], seen[1][i], seen[2][i]]);
             // A parabola through the samples bounds how far the flight can graze between them.
@@ -152,7 +172,7 @@ impl<'a, M: Model> Adaptive<'a, M> {
             let high = Real::max(Real::max(early, late), Real::max(last, end[i])) + unseen;
             if start < 0.0 { high >= 0.0 } else { low < 0.0 }
         });
-        let met_switch = met.contains(&true);
+        let met_switch = met[0] | met[1] | met[2];
         let scale = self.stepper.model.scale(&self.stepper.motion);
         // A sum, so that a NaN is never lost.
         let gap = |a: &M::Motion<f64>, b: &M::Motion<f64>| {
@@ -170,20 +190,37 @@ impl<'a, M: Model> Adaptive<'a, M> {
         Trial { motion, last_stage, rates, switches: end, met_switch, error }
     }
 
-    /// The step to try after `trial` was rejected.
+    /// The step to try after one with too large an `error`. `met` holds the switches at its end, if it
+    /// met one.
     #[cold]
-    fn shorten(&mut self, step: f64, trial: &Trial<M>, crossing: f64) -> f64 {
-        if !trial.met_switch {
-            self.longest = step * Real::sqrt(Real::sqrt(0.5 / trial.error)).max(0.1);
+    fn shorten(&mut self, step: f64, error: f64, met: Option<Switches>, crossing: f64) -> f64 {
+        let Some(end) = met else {
+            self.longest = step * Real::sqrt(Real::sqrt(0.5 / error)).max(0.1);
             return self.longest;
-        }
+        };
         if step <= crossing {
-            return *self.crossing.insert(step * (0.7 / trial.error).max(0.01));
+            return *self.crossing.insert(step * (0.7 / error).max(0.01));
         }
-        let crossed = self.switches.into_iter().zip(trial.switches).filter(|(a, b)| a * b < 0.0);
+        let crossed = self.switches.into_iter().zip(end).filter(|(a, b)| a * b < 0.0);
         let share = crossed.map(|(a, b)| 0.8 * a / (a - b)).reduce(f64::min).unwrap_or(0.4);
         (share * step).max(crossing)
     }
+}
+
+struct Advance<'s, 'a, M: Model>(&'s mut Adaptive<'a, M>, f64);
+
+impl<M: Model> Kernel for Advance<'_, '_, M> {
+    type Output = Result<(), Violation>;
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) -> Self::Output {
+        self.0.advance_in(isa.f64(), self.1)
+    }
+}
+
+#[inline(always)]
+fn lone<M: Model, R: Real<Scalar = f64>>(motion: &M::Motion<R>) -> M::Motion<f64> {
+    each!(|i| motion.at(i).lane(0))
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! The classical fourth-order Runge–Kutta step.
 
-use orni_math::{Real, Vector, each};
+use orni_math::{Real, Scalar, Vector, each};
 
 /// The end of one step of RK4 from `start`, and the rates at its last stage.
 ///
@@ -43,8 +43,8 @@ pub fn runge_kutta<R: Real, V: Vector<R>>(
             (probe, offset) = (with_lags(start.plus(next, slope), lags, exact), next);
         }};
     }
-    // Unrolled, a lone number stays in registers. Lanes and microcontrollers need the smaller code.
-    if R::WIDTH == 1 && !cfg!(target_os = "none") {
+    // Unrolled, an `f64` flight stays in registers. Sixteen lanes and microcontrollers need the smaller code.
+    if R::Scalar::DOUBLE && !cfg!(target_os = "none") {
         stage!(stages[0]);
         stage!(stages[1]);
         stage!(stages[2]);

@@ -47,7 +47,7 @@ impl<M: Model> Step<'_, M> {
     }
 
     /// The motion at a `share` of the step from 0 to 1, by cubic Hermite interpolation.
-    #[inline]
+    #[inline(always)]
     pub fn motion_at(&self, share: f64) -> M::Motion<f64> {
         let (rest, [before, after]) = (1.0 - share, self.rates);
         let (blend, bow) = (share * share * (1.0 + 2.0 * rest), self.duration * share * rest);

@@ -146,3 +146,20 @@ impl<'a, M: Model, R: Real> Stepper<'a, M, R> {
         phase - phase.nearest()
     }
 }
+
+impl<'a, M: Model> Stepper<'a, M, f64> {
+    /// The same flight in every lane of the type of `like`.
+    #[inline(always)]
+    pub(crate) fn spread<R: Real<Scalar = f64>>(&self, like: R) -> Stepper<'a, M, R> {
+        Stepper {
+            motion: each!(|i| like.splat(self.motion.at(i))),
+            remaining: like.splat(self.remaining),
+            wind: self.wind,
+            model: self.model,
+            control: each!(|i| like.splat(self.control.at(i))),
+            latest_rates: each!(|i| like.splat(self.latest_rates.at(i))),
+            elapsed: like.splat(self.elapsed),
+            phase: like.splat(self.phase),
+        }
+    }
+}

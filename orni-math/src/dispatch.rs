@@ -14,6 +14,9 @@ pub trait Isa: Copy {
     type F32x16: Real<Scalar = f32>;
     /// One register of `f32`.
     type F32s: Single;
+    /// One `f64`, held in every lane of the narrowest vector so that its arithmetic is fused and
+    /// encoded as the vectors' is. A processor with no vectors has a plain `f64`.
+    type F64: Real<Scalar = f64>;
     /// The number of vector registers, which bounds how many sums a kernel can keep in them.
     const REGISTERS: usize;
 
@@ -21,6 +24,8 @@ pub trait Isa: Copy {
     fn f32x16(self) -> Self::F32x16;
     /// A vector that fills one register.
     fn f32s(self) -> Self::F32s;
+    /// A lone `f64`.
+    fn f64(self) -> Self::F64;
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +34,10 @@ struct Token<S>(S);
 impl<S: Simd> Isa for Token<S> {
     type F32x16 = Lanes<S, f32x16<S>>;
     type F32s = Lanes<S, S::f32s>;
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    type F64 = Lanes<S, fearless_simd::f64x2<S>>;
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    type F64 = f64;
     const REGISTERS: usize =
         if Self::F32s::WIDTH == 16 || cfg!(target_arch = "aarch64") { 32 } else { 16 };
 
@@ -39,6 +48,13 @@ impl<S: Simd> Isa for Token<S> {
     #[inline(always)]
     fn f32s(self) -> Self::F32s {
         Lanes::new(S::f32s::splat(self.0, 0.0))
+    }
+    #[inline(always)]
+    fn f64(self) -> Self::F64 {
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        return Lanes::new(fearless_simd::f64x2::splat(self.0, 0.0));
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+        0.0
     }
 }
 

@@ -74,7 +74,7 @@ const COSINE_F64: [f64; 9] = [
     4.131106379259126e-14,
 ];
 
-// The same over |x| ≤ 0.7, where most of a flight is. Only a lone number can afford the branch.
+// The same over |x| ≤ 0.7, where most of a flight is. Only `f64`, which flies one flight at a time, gains by the branch.
 const SMALL_SINE: [f64; 5] = [
     0.9999999999986281,
     -0.16666666652669535,
@@ -93,12 +93,12 @@ const SMALL_COSINE: [f64; 6] = [
 
 /// The sine and cosine of an angle **within ±π** rad, to 2e-6 in `f32` and 2e-12 in `f64`.
 ///
-/// On lanes there is no range reduction, which would double the latency of a flight model; see
-/// [`wrap_angle`]. A lone `f64` may be any angle.
+/// In `f32` there is no range reduction, which would double the latency of a flight model; see
+/// [`wrap_angle`]. In `f64` it may be any angle.
 #[inline(always)]
 pub fn sin_cos<R: Real>(angle: R) -> (R, R) {
     let square = angle * angle;
-    if R::Scalar::DOUBLE && R::WIDTH == 1 && square.below(square.constant(0.49)).any() {
+    if R::Scalar::DOUBLE && !(!square.below(square.constant(0.49))).any() {
         (angle * series(square, &SMALL_SINE), series(square, &SMALL_COSINE))
     } else if R::Scalar::DOUBLE {
         let angle =

@@ -2,7 +2,7 @@
 
 use core::f64::consts::PI;
 
-use orni_math::{Real, decay, sin_cos, vector, wrap_angle};
+use orni_math::{Real, Scalar, decay, sin_cos, vector, wrap_angle};
 
 use super::{AveragedVehicle, Commands, Motion, Surface};
 use crate::Conditions;
@@ -161,9 +161,9 @@ impl<R: Real> Equations<R> {
         let ((sin_attack, cos_attack), (sin_pitch, cos_pitch)) =
             (sin_cos(motion.attack), sin_cos(motion.pitch));
         let (sin_roll, cos_roll) = sin_cos(motion.roll);
-        // A lone `f64` is wrapped by `sin_cos` itself.
+        // An `f64` is wrapped by `sin_cos` itself.
         let (sin_heading, cos_heading) =
-            sin_cos(if R::WIDTH > 1 { wrap_angle(motion.heading) } else { motion.heading });
+            sin_cos(if R::Scalar::DOUBLE { motion.heading } else { wrap_angle(motion.heading) });
 
         let (u, w) = (speed * cos_attack, speed * sin_attack);
         let (sideways, sinking) = (w * sin_roll, w * cos_roll);

@@ -2,7 +2,7 @@
 
 use core::f64::consts::{FRAC_PI_2, PI, TAU};
 
-use orni_math::{Element, Mask, OutOfRange, Real, check_key, sin_cos, wrap_angle};
+use orni_math::{Element, Mask, OutOfRange, Real, Scalar, check_key, sin_cos, wrap_angle};
 
 use super::equations::Equations;
 use super::thrust_work::least_flapping_power;
@@ -106,7 +106,7 @@ impl Model for FlightModel {
             if is_flapping(control) { Some(sin_cos(phase * phase.constant(TAU))) } else { None };
         let mut motion = *motion;
         // Only a tumble gets here. It breaks the limits, but its true miss is still reported.
-        if R::WIDTH == 1 && motion.attack.constant(PI).below(motion.attack.abs()).any() {
+        if R::Scalar::DOUBLE && motion.attack.constant(PI).below(motion.attack.abs()).any() {
             motion.attack = wrap_angle(motion.attack);
         }
         self.equations.rates(motion, control, stroke)

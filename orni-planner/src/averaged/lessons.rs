@@ -32,8 +32,8 @@ impl Teaching for AveragedModel {
             Layer::dense(OUTPUTS, Activation::Linear),
         ],
         outputs: &[Output::Tail, Output::Share, Output::Share, Output::Free],
-        problems: 30_000,
-        epochs: 90,
+        problems: 40_000,
+        epochs: 120,
     };
 
     fn teacher(&self) -> proposer::Teacher<'_> {

@@ -20,12 +20,12 @@ use crate::ornithopter::{Guessing, Ornithopter};
 
 type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, AveragedModel>;
 
-/// A trusted proposal is near the best plan, and a few descents take most of what is left.
-const TRUSTED: Effort = Effort { descents: 4, ..Effort::EXACT };
+/// A trusted proposal is near the best plan, so its descents end once they gain little.
+const TRUSTED: Effort = Effort { descents: 16, cost_tolerance: 2e-3, ..Effort::EXACT };
 /// A plan of up to this many maneuvers goes to the dense solver, whose Hessian finds a better optimum.
 const DENSE: usize = 2 * SKETCH_LENGTH;
 /// A longer one starts from steady trims, which are near the best, and gets this many descents.
-const LONG: Effort = Effort { descents: 10, ..Effort::EXACT };
+const LONG: Effort = Effort { descents: 10, cost_tolerance: 1e-3, ..Effort::EXACT };
 /// A proposer serves a vehicle whose sizes are within this factor of those that it was trained for.
 const SIMILAR: f64 = 1.25;
 /// A sketch's maneuvers last at most this many natural times, while the plan has room for them.
@@ -126,6 +126,10 @@ impl Strategy<AveragedModel> for Sources {
             if attempts.meter.is_exhausted() || (attempts.is_done() && index >= compared) {
                 break;
             }
+            // The other profiles are for short flights, which can be flown as one glide and one climb.
+            if compared == 0 && sketch.profile != Profile::Steady {
+                continue;
+            }
             self.sketch(&shooting, sketch, attempts.meter, &mut attempts.space.guess);
             let source = Source::search(sketch.name);
             if task.waypoints.is_empty()
@@ -133,7 +137,7 @@ impl Strategy<AveragedModel> for Sources {
             {
                 attempts.refine(source, Effort::THOROUGH);
             } else {
-                compared = 1;
+                compared = 0;
                 attempts.attempt(source, |ending, problem, meter, plan| {
                     self.long.refine(ending, shooting, problem, &self.passes, LONG, meter, plan)
                 });

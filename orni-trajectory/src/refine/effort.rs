@@ -7,6 +7,8 @@ use super::Shaping;
 pub struct Effort {
     /// Iterations spent on lowering the energy.
     pub descents: usize,
+    /// A step that promises less than this share of the energy is not worth another.
+    pub cost_tolerance: f64,
     /// Whether to settle the number of wing strokes first, with strokes averaged.
     pub recount_strokes: bool,
     /// Preferences besides energy.
@@ -21,5 +23,6 @@ impl Effort {
     /// For a plan that depends on where its strokes end.
     pub const EXACT: Self = Self { recount_strokes: false, ..Self::THOROUGH };
     /// For a rough guess.
-    pub const THOROUGH: Self = Self { descents: 60, recount_strokes: true, shaping: Shaping::NONE };
+    pub const THOROUGH: Self =
+        Self { descents: 60, cost_tolerance: 5e-5, recount_strokes: true, shaping: Shaping::NONE };
 }

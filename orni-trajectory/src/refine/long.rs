@@ -21,8 +21,6 @@ use crate::{Meter, Plan, Problem, Shooting};
 const MARGINS: f64 = 3.0;
 /// The violation to get under, which those margins cover.
 const TOLERANCE: f64 = 0.05;
-/// A step that promises less than this share of the cost is not worth another.
-const COST_TOLERANCE: f64 = 1e-3;
 /// The metric's weight on a metre of position, and on each other value of the motion in its own
 /// scale, beside 1 for a unit step of a control. They keep a step within reach of the linear model.
 const POSITION_METRIC: f64 = 0.03;
@@ -126,7 +124,7 @@ impl<M: Model> LongRefinement<M> {
         program.accept();
         let mut options = SqpOptions::DEFAULT;
         (options.descents, options.restorations) = (effort.descents, 30);
-        (options.tolerance, options.cost_tolerance) = (TOLERANCE, COST_TOLERANCE);
+        (options.tolerance, options.cost_tolerance) = (TOLERANCE, effort.cost_tolerance);
         let summary = solver.solve(program, options);
         solver.hold_nominal(options);
         maneuvers

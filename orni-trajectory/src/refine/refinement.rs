@@ -202,6 +202,7 @@ impl<M: Model> Refinement<M> {
         variables.centre_on(shooting, maneuvers);
         let (price, mut options) = (price(shooting, course), SqpOptions::DEFAULT);
         (options.descents, options.tolerance) = (effort.descents, tolerance);
+        options.cost_tolerance = effort.cost_tolerance;
         let shaping = effort.shaping;
         solver.solve(
             &mut PlanProgram { shooting, course, variables, maneuvers, meter, shaping, price },

@@ -112,8 +112,7 @@ impl<'a, M: Model> Trial<'a, M> {
                 (self.end, now) = (step.to, step.time);
                 while ahead == Ok(true) && coarse.latest().time <= now {
                     let rough = coarse.latest();
-                    let fine = step.motion_at(1.0 - (now - rough.time) / step.duration);
-                    self.watch.compare(&fine, &rough.to, &control);
+                    self.watch.compare(step, 1.0 - (now - rough.time) / step.duration, &rough.to);
                     ahead = coarse.advance();
                 }
                 if let Err(violation) = ahead {

@@ -1,7 +1,7 @@
 //! The constraints along a path, each as it seems and with the error to spare.
 
 use orni_dynamics::{Model, ModelExt, Step, Violation};
-use orni_math::{Real, Vector, distance, each};
+use orni_math::{Real, Vector, distance, each, length};
 use orni_world::Point;
 
 use crate::budget::Verifying;
@@ -12,6 +12,9 @@ use crate::{Fault, Meter, Problem, Waypoint};
 const NEAR: f64 = 0.05;
 /// How far a query looks (m).
 const HORIZON: f64 = 4.0;
+/// No step arches a residual by half of this between its ends. So limits with more slack, all through
+/// a flight whose drift is as small (m), need no closer look.
+const AMPLE: (f64, f64) = (1.0, 0.01);
 /// A residual this small is rounding, as from a start that is exactly on a limit.
 const ROUNDING: f64 = 1e-9;
 
@@ -91,7 +94,11 @@ impl<'a, M: Model> Watch<'a, M> {
             return false;
         }
         let after = self.model.residuals(&step.to, &step.control);
-        let peaks = step.peak_residuals(&[self.residuals, after]);
+        let ends: M::Residuals<f64> = each!(|i| Real::max(self.residuals.at(i), after.at(i)));
+        let peaks = match ends.values().all(|residual| residual < -AMPLE.0) {
+            true => each!(|i| ends.at(i) + 0.5 * AMPLE.0),
+            false => step.peak_residuals(&[self.residuals, after]),
+        };
         // With the new peak second, a NaN is kept.
         self.peaks = each!(|i| Real::max(self.peaks.at(i), peaks.at(i)));
         self.residuals = after;
@@ -131,20 +138,26 @@ impl<'a, M: Model> Watch<'a, M> {
         }
     }
 
-    /// Measures the gap between the flights at one time, and judges the steps since the last.
+    /// Measures the gap from the `coarse` flight, which is at a `share` of the finer one's `step`, and
+    /// judges the steps since the last comparison.
     #[inline]
-    pub(super) fn compare(
-        &mut self,
-        fine: &M::Motion<f64>,
-        coarse: &M::Motion<f64>,
-        control: &M::Control<f64>,
-    ) {
-        let (ours, theirs) =
-            (self.model.residuals(fine, control), self.model.residuals(coarse, control));
-        self.residual_gaps =
-            each!(|i| Real::max(self.residual_gaps.at(i), (ours.at(i) - theirs.at(i)).abs()));
-        self.drift = Real::max(self.drift, distance(M::position(fine), M::position(coarse)));
-        self.settle();
+    pub(super) fn compare(&mut self, step: &Step<'_, M>, share: f64, coarse: &M::Motion<f64>) {
+        let gap = M::position(&step.motion_at(share)).plus(-1.0, M::position(coarse));
+        if !(gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2] <= self.drift * self.drift) {
+            self.drift = Real::max(self.drift, length(gap));
+        }
+        let ample = self.drift < AMPLE.1 && self.peaks.values().all(|peak| peak < -0.5 * AMPLE.0);
+        if !ample {
+            let (ours, theirs) = (
+                self.model.residuals(&step.motion_at(share), &step.control),
+                self.model.residuals(coarse, &step.control),
+            );
+            self.residual_gaps =
+                each!(|i| Real::max(self.residual_gaps.at(i), (ours.at(i) - theirs.at(i)).abs()));
+        }
+        if !(ample && self.least_room > NEAR + self.drift) {
+            self.settle();
+        }
     }
 
     /// Judges the steps since the flights were last compared.
