@@ -10,10 +10,14 @@ use crate::FileError;
 /// The header must be within this many lines of the top.
 const MAX_TITLE_LINES: u64 = 100;
 
+const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+
 /// Whether `text` is `name`, apart from letter case and what separates the words.
 fn is_name(text: &str, name: &str) -> bool {
     let letter = |c: &char| !(c.is_whitespace() || "_-#\"\u{feff}".contains(*c));
-    text.chars().filter(letter).map(|c| c.to_ascii_lowercase()).eq(name.chars().filter(letter))
+    let [text, name] =
+        [text, name].map(|text| text.chars().filter(letter).map(|c| c.to_ascii_lowercase()));
+    text.eq(name)
 }
 
 /// If a header `cell` is `name`, its unit: `mm` for `x (mm)`, `x [mm]`, `x/mm` or `x_mm`, and
@@ -35,7 +39,7 @@ pub(super) fn unit_of(cell: &[u8], name: &str) -> Option<String> {
 
 /// A column that was asked for.
 pub(super) struct Column {
-    pub(super) name: &'static str,
+    pub(super) name: String,
     /// Its place in a row, if the table has it.
     pub(super) place: Option<usize>,
     pub(super) scale: Scale,
@@ -43,7 +47,7 @@ pub(super) struct Column {
 
 impl Column {
     /// Looks for `name` in a `header`. Given both `pitch` and `pitch (deg)`, it takes `pitch`.
-    pub(super) fn find(header: &Cells, name: &'static str) -> Result<Self, String> {
+    pub(super) fn find(header: &Cells, name: &str) -> Result<Self, String> {
         let named = |(place, cell)| Some((place, unit_of(cell, name)?));
         let mut found: Vec<_> = header.iter().enumerate().filter_map(named).collect();
         if found.iter().any(|(_, unit)| unit.is_empty()) {
@@ -55,8 +59,18 @@ impl Column {
             [(place, unit)] => (Some(*place), Scale::of(name, unit)?),
             _ => return Err(format!("the header has the column {name} twice")),
         };
-        Ok(Self { name, place, scale })
+        Ok(Self { name: name.to_owned(), place, scale })
     }
+}
+
+/// Splits a `line` at whichever separator gives the most cells.
+pub(super) fn split_widest(line: &[u8]) -> Cells {
+    let [first, others @ ..] = SEPARATORS.map(|separator| {
+        let mut cells = Cells::new(separator);
+        cells.split(line);
+        cells
+    });
+    others.into_iter().fold(first, |best, next| if next.len() > best.len() { next } else { best })
 }
 
 /// Reads to the first line that has all the `required` names, with whichever separator gives them.
@@ -67,7 +81,7 @@ pub(super) fn find_header(
 ) -> Result<Cells, FileError> {
     let mut nearest = (required.to_vec(), None);
     let mut first_data = None;
-    let mut candidates = Vec::from([b',', b';', b'\t'].map(Cells::new));
+    let mut candidates = Vec::from(SEPARATORS.map(Cells::new));
     while lines.number < MAX_TITLE_LINES {
         if !lines.advance().map_err(|cause| FileError::new(path, cause))? {
             break;

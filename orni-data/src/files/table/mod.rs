@@ -3,6 +3,7 @@
 mod header;
 mod number;
 mod records;
+mod rows;
 mod unit;
 
 use std::borrow::Cow;
@@ -10,11 +11,12 @@ use std::cell::Cell;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use header::{Column, find_header, unit_of};
+use header::{Column, find_header, split_widest};
 use number::Mark;
-use records::{Cells, Lines, Split};
+use records::{Cells, Lines};
+use unit::Scale;
 
-use super::disk::{decoded, open_limited};
+use super::disk::open_limited;
 use super::{FileCause, FileError};
 
 /// How much of a bad cell a message shows (characters).
@@ -58,12 +60,12 @@ impl Table {
     /// The largest file: 16 GiB.
     pub const MAX_BYTES: u64 = 16 << 30;
 
-    /// Opens a file and finds its header, which must have the `required` columns. Names are given
-    /// in lower case. Columns are then numbered from 0: the `required`, and then the `optional`.
+    /// Opens a file and finds its header, which must have the `required` columns. Columns
+    /// are then numbered from 0: the `required`, and then the `optional`.
     pub fn open(
         path: impl AsRef<Path>,
-        required: &[&'static str],
-        optional: &[&'static str],
+        required: &[&str],
+        optional: &[&str],
     ) -> Result<Self, FileError> {
         Self::new(&path, open_limited(path.as_ref(), Self::MAX_BYTES)?, required, optional)
     }
@@ -72,22 +74,12 @@ impl Table {
     pub fn new(
         path: impl AsRef<Path>,
         source: impl Read + Send + 'static,
-        required: &[&'static str],
-        optional: &[&'static str],
+        required: &[&str],
+        optional: &[&str],
     ) -> Result<Self, FileError> {
-        let mut lines = Lines::new(Box::new(decoded(source)));
+        let mut lines = Lines::new(source);
         let cells = find_header(path.as_ref(), &mut lines, required)?;
-        let mut table = Self {
-            path: path.as_ref().to_owned(),
-            columns: Vec::new(),
-            named_width: (1..=cells.len()).rfind(|&n| !cells.get(n - 1).is_empty()).unwrap_or(0),
-            header_width: cells.len(),
-            surplus: None,
-            mark: Cell::new(None),
-            line: lines.number,
-            lines,
-            cells,
-        };
+        let mut table = Self::below(path.as_ref(), lines, cells);
         for &name in required.iter().chain(optional) {
             let column = Column::find(&table.cells, name).map_err(|cause| table.error(cause))?;
             table.columns.push(column);
@@ -95,103 +87,63 @@ impl Table {
         Ok(table)
     }
 
-    /// Moves to the next row of data, and returns whether there is one.
-    pub fn next_row(&mut self) -> Result<bool, FileError> {
-        self.advance().map_err(|cause| self.error(cause))
+    /// The cells of a file's first `count` lines, for a format whose header takes several.
+    pub fn first_lines(
+        path: impl AsRef<Path>,
+        count: usize,
+    ) -> Result<Vec<Vec<String>>, FileError> {
+        let mut lines = Lines::new(open_limited(path.as_ref(), Self::MAX_BYTES)?);
+        let mut rows = Vec::new();
+        while rows.len() < count && lines.advance().map_err(|cause| FileError::new(&path, cause))? {
+            let cells = split_widest(&lines.text);
+            rows.push(
+                cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect(),
+            );
+        }
+        Ok(rows)
     }
 
-    fn advance(&mut self) -> Result<bool, FileCause> {
-        loop {
-            self.line = self.lines.number + 1;
-            if !self.lines.advance()? {
-                return Ok(false);
-            }
-            let text = self.lines.text.trim_ascii();
-            if text.is_empty() {
-                continue;
-            }
-            let split = self.cells.split(&self.lines.text);
-            if text.starts_with(b"#") && self.is_remark() {
-                continue;
-            }
-            self.close_quotes(split)?;
-            if self.repeats_header() {
-                for column in &mut self.columns {
-                    *column = Column::find(&self.cells, column.name)?;
-                }
-            } else if !self.cells.iter().all(<[u8]>::is_empty) {
-                return self.check_width().map(|()| true);
-            }
-        }
-    }
-
-    /// Reads on to the end of a row that has line breaks inside quotes.
-    fn close_quotes(&mut self, mut split: Split) -> Result<(), FileCause> {
-        // Two stray quotes, such as ditto marks, would turn the rows between them into one cell.
-        let starts_as_row = split == Split::Open && self.line_resembles_row();
-        while split == Split::Open {
-            if self.cells.is_too_long() || !self.lines.advance()? {
-                return Err("a quotation mark is opened and never closed".to_owned().into());
-            }
-            if starts_as_row && self.line_resembles_row() {
-                let next = self.lines.number;
-                let fault = "a quotation mark is opened and not closed before the row on line";
-                return Err(format!("{fault} {next}").into());
-            }
-            split = self.cells.resume(&self.lines.text);
-        }
-        if split == Split::Stray {
-            let fault = "text follows a closing quotation mark; inside quotes, write one as \"\"";
-            return Err(fault.to_owned().into());
-        }
-        Ok(())
-    }
-
-    /// Whether the latest line, if its quotes are ignored, is as wide as a row and has numbers or
-    /// nothing in most of the columns.
-    fn line_resembles_row(&self) -> bool {
-        let cells: Vec<_> = self.lines.text.split(|&byte| byte == self.cells.separator).collect();
-        let is_data = |cell: &[u8]| {
-            let bare: Vec<u8> = cell.iter().copied().filter(|&byte| byte != b'"').collect();
-            bare.trim_ascii().is_empty() || number::is_number(&bare)
+    /// Opens a file whose header ends on `line`, counted from 1. Each of `columns` is a name for
+    /// messages and a place in the row, counted from 0. No units are converted.
+    pub fn open_by_place(
+        path: impl AsRef<Path>,
+        line: u64,
+        columns: &[(&str, usize)],
+    ) -> Result<Self, FileError> {
+        let mut lines = Lines::new(open_limited(path.as_ref(), Self::MAX_BYTES)?);
+        while lines.number < line
+            && lines.advance().map_err(|cause| FileError::new(&path, cause))?
+        {}
+        let cells = split_widest(&lines.text);
+        let column = |&(name, place): &(&str, usize)| Column {
+            name: name.to_owned(),
+            place: Some(place),
+            scale: Scale::ONE,
         };
-        let places = self.columns.iter().filter_map(|column| column.place);
-        cells.len() >= self.named_width
-            && 2 * places
-                .clone()
-                .filter(|&place| cells.get(place).is_some_and(|c| is_data(c)))
-                .count()
-                > places.count()
+        Ok(Self {
+            columns: columns.iter().map(column).collect(),
+            ..Self::below(path.as_ref(), lines, cells)
+        })
     }
 
-    /// Whether a line that starts with `#` holds no data. A spreadsheet's `#N/A` must not vanish.
-    fn is_remark(&self) -> bool {
-        let is_code = matches!(self.cells.get(0), [b'#', b'A'..=b'Z' | b'#', ..]);
-        !(self.cells.iter().any(number::is_number)
-            || is_code && self.cells.len() >= self.named_width)
-    }
-
-    /// Files joined end to end have their headers in between, each with its own units.
-    fn repeats_header(&self) -> bool {
-        let mut present =
-            self.columns.iter().filter_map(|column| Some((column.name, column.place?)));
-        present.all(|(name, place)| unit_of(self.cells.get(place), name).is_some())
-    }
-
-    /// A cell too many or too few would shift numbers into their neighbours' columns.
-    fn check_width(&mut self) -> Result<(), FileCause> {
-        let (found, expected) = (self.cells.len(), self.named_width);
-        let surplus = found.saturating_sub(self.header_width);
-        let overflows = self.cells.iter().skip(expected).any(|cell| !cell.is_empty());
-        if found < expected || overflows {
-            let commas = overflows && self.cells.separator == b',';
-            let hint = if commas { "; a comma inside a number or text needs quotes" } else { "" };
-            Err(format!("the header has {expected} cells, but the row has {found}{hint}").into())
-        } else if *self.surplus.get_or_insert(surplus) != surplus {
-            Err(format!("the row has {found} cells, unlike the first row of data").into())
-        } else {
-            Ok(())
+    /// The table, with no columns yet, below the `header` that `lines` has just read.
+    fn below(path: &Path, lines: Lines, header: Cells) -> Self {
+        Self {
+            path: path.to_owned(),
+            columns: Vec::new(),
+            named_width: (1..=header.len()).rfind(|&n| !header.get(n - 1).is_empty()).unwrap_or(0),
+            header_width: header.len(),
+            surplus: None,
+            mark: Cell::new(None),
+            line: lines.number,
+            lines,
+            cells: header,
         }
+    }
+
+    /// Whether the table has the optional `column`.
+    pub fn has(&self, column: usize) -> bool {
+        self.columns.get(column).is_some_and(|column| column.place.is_some())
     }
 
     /// The line that the row starts on, from 1.
@@ -206,7 +158,7 @@ impl Table {
 
     /// An error that says that the row's cell in `column` is not the `expected` kind of thing.
     pub fn bad_cell(&self, column: usize, expected: &str) -> FileError {
-        let name = self.columns.get(column).map_or("the cell", |column| column.name);
+        let name = self.columns.get(column).map_or("the cell", |column| &column.name);
         let shown: String = self.text(column).chars().take(QUOTED_CHARACTERS).collect();
         let shown = if shown.is_empty() { "empty".to_owned() } else { format!("{shown:?}") };
         self.error(format!("{name} is {shown}, but must be {expected}"))

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 
 use crate::FileCause;
+use crate::files::disk::decoded;
 
 /// The longest row (bytes).
 const MAX_ROW_BYTES: usize = 1 << 20;
@@ -17,7 +18,8 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub(super) fn new(source: Box<dyn Read + Send>) -> Self {
+    pub(super) fn new(source: impl Read + Send + 'static) -> Self {
+        let source: Box<dyn Read + Send> = Box::new(decoded(source));
         let source = BufReader::with_capacity(1 << 16, source);
         Self { source, text: Vec::new(), number: 0, after_return: false }
     }

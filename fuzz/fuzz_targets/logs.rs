@@ -1,0 +1,10 @@
+//! The log CSV, Motive exports and ULog.
+#![no_main]
+
+use orni_fit::{Log, Mapping};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if let Ok(log) = Log::read(orni_fuzz::file_of(bytes), &Mapping::default()) {
+        assert!(log.poses().is_sorted_by(|a, b| a.time < b.time));
+    }
+});

@@ -1,0 +1,4 @@
+//! Reading logs, and fitting vehicles to them.
+
+mod reading;
+mod recordings;
