@@ -1,0 +1,119 @@
+//! Fitting the vehicle and the noise by turns, and deciding what the logs leave open.
+
+use orni_math::LANES;
+use orni_optim::least_squares::{self, Stop, minimise};
+
+use crate::filter::filter;
+use crate::filter::noise::{Noise, PerSource};
+use crate::fleet::{Fleet, Flyer};
+use crate::flights::Flight;
+use crate::innovations::Innovations;
+use crate::unknowns::Unknowns;
+
+/// The most rounds of filtering and stepping. A good fit takes about ten.
+const MAX_ROUNDS: usize = 40;
+/// The fit has settled once a round raises the log-likelihood by less than this: through the
+/// vehicle, which is then within a standard deviation of the best, and through the noise, whose
+/// exact size matters little.
+const VEHICLE_TOLERANCE: f64 = 0.5;
+const NOISE_TOLERANCE: f64 = 10.0;
+/// The gains suit only vehicles near the one that they were made for, so a round takes one step,
+/// and changes no parameter by more than a factor of about 2.
+const ONE_STEP: least_squares::Options = least_squares::Options {
+    max_iterations: 1,
+    cost_tolerance: VEHICLE_TOLERANCE / 10.0,
+    min_damping: 1e-3,
+    damping_factor: 4.0,
+    max_step: 0.7,
+    max_failures: 6,
+};
+/// A parameter is undetermined if its unknown's standard deviation is above this (20%, for most)…
+const MAX_DEVIATION: f64 = 0.2;
+/// …and the logs do not put it this many standard deviations from the guess.
+const SIGNIFICANCE: f64 = 3.0;
+
+#[derive(Clone)]
+pub(crate) struct Estimator {
+    pub(crate) unknowns: Unknowns,
+    pub(crate) noise: Noise,
+    x: Vec<f64>,
+    /// Of `x`, if the innovations are independent.
+    covariance: Vec<Vec<f64>>,
+    /// See [`Innovations::blocks`].
+    blocks: Vec<Vec<f64>>,
+}
+
+/// The model could not be flown along the logs at all.
+pub(crate) struct Diverged;
+
+impl Estimator {
+    pub(crate) fn new(unknowns: Unknowns) -> Self {
+        let x = vec![0.0; unknowns.len()];
+        Self { unknowns, noise: Noise::first(), x, covariance: Vec::new(), blocks: Vec::new() }
+    }
+
+    pub(crate) fn flyer(&self) -> Flyer {
+        self.unknowns.flyer(&self.x)
+    }
+
+    /// Improves the estimates on `flights`, and returns whether they settled.
+    pub(crate) fn settle(&mut self, flights: &[&Flight]) -> Result<bool, Diverged> {
+        for _ in 0..MAX_ROUNDS {
+            if self.round(flights)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn round(&mut self, flights: &[&Flight]) -> Result<bool, Diverged> {
+        let (fleet, mut scores) = (Fleet::new([self.flyer(); LANES]), PerSource::default());
+        let filtered: Vec<_> = flights.iter().map(|&flight| (flight, filter(&fleet, &self.noise, flight, &mut scores))).collect();
+        let mut innovations = Innovations { unknowns: &self.unknowns, flights: &filtered, blocks: Vec::new() };
+        let summary = minimise(&mut innovations, &mut self.x, &ONE_STEP);
+        let covariance = summary.equations.covariance().filter(|_| summary.stop != Stop::NotFinite);
+        (self.covariance, self.blocks) = (covariance.ok_or(Diverged)?, innovations.blocks);
+        let rise = self.noise.learn(&scores);
+        if std::env::var("FIT_TRACE").is_ok() { eprintln!("{:?} {:.1} fall {:.2} rise {:.1} {:?}", summary.stop, summary.cost, summary.initial_cost - summary.cost, rise, self.flyer().gust_times); } // TRACE
+        Ok(summary.initial_cost - summary.cost < VEHICLE_TOLERANCE && rise < NOISE_TOLERANCE)
+    }
+
+    /// The standard deviation of unknown `i`. Where the model is wrong its innovations are not
+    /// independent, and the scatter between blocks of time (the sandwich estimate) is then larger.
+    pub(crate) fn deviation(&self, i: usize) -> f64 {
+        let shift = |block: &Vec<f64>| self.covariance[i].iter().zip(block).map(|(c, g)| c * g).sum::<f64>();
+        let scatter: f64 = self.blocks.iter().map(|block| shift(block).powi(2)).sum();
+        self.covariance[i][i].max(scatter).sqrt()
+    }
+
+    /// The standard deviation of the parameter at `i`, in its own unit.
+    pub(crate) fn uncertainty(&self, i: usize) -> f64 {
+        self.deviation(i) * self.unknowns.parameters[i].moved(&self.unknowns.guess, self.x[i])[1].abs()
+    }
+
+    /// Puts undetermined parameters back at the guess, the vaguest first. Each one that goes may
+    /// settle others: of three drags that add up, one is left to carry the sum.
+    pub(crate) fn drop_undetermined(&mut self) {
+        loop {
+            let deviations = (0..self.unknowns.parameters.len()).map(|i| (i, self.deviation(i)));
+            let open = deviations.filter(|&(i, deviation)| deviation > MAX_DEVIATION && self.x[i].abs() < SIGNIFICANCE * deviation);
+            let Some((vaguest, _)) = open.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
+            self.condition(vaguest);
+        }
+    }
+
+    /// Removes unknown `gone`, and moves the others to where they belong if it is zero.
+    fn condition(&mut self, gone: usize) {
+        let (mut pivot, offset) = (self.covariance.remove(gone), self.x.remove(gone));
+        let variance = pivot.remove(gone);
+        for (row, x) in self.covariance.iter_mut().zip(&mut self.x) {
+            let slope = row.remove(gone) / variance;
+            *x -= slope * offset;
+            row.iter_mut().zip(&pivot).for_each(|(entry, pivot)| *entry -= slope * pivot);
+        }
+        for block in &mut self.blocks {
+            block.remove(gone);
+        }
+        self.unknowns.parameters.remove(gone);
+    }
+}

@@ -1,0 +1,214 @@
+//! An extended Kalman filter that follows a logged flight with the model.
+//!
+//! Besides the vehicle's motion it estimates the wind and the stroke's ripple, so that neither is
+//! mistaken for aerodynamics. Its gains and weights turn the fit into plain least squares: see
+//! [`crate::innovations`]. A backward pass then says how large each source of noise really is.
+
+mod matrix;
+pub(crate) mod noise;
+mod smoother;
+pub(crate) mod state;
+
+use std::array::from_fn;
+
+use matrix::{Matrix, Row, ZERO, add_outer, congruence, transpose};
+use noise::{FIRST_GUSTS, FIRST_RIPPLES, GUSTS, MEASUREMENTS, Noise, PerSource, Score, Source, WALKS};
+use orni_math::{Isa, Kernel, LANES, dispatch};
+use state::{ESTIMATED, FREQUENCY, HEADING, MEASURED, PITCH, POSITION, ROLL, STATES, State, TAIL, U, gusts, sighted};
+
+use crate::fleet::Fleet;
+use crate::flights::{Flight, Sighting, Step};
+use crate::rotation::wrap;
+
+/// An innovation past this many standard deviations is an outlier. Its variance is raised until it
+/// is this many, so that the wilder it is, the less it moves anything.
+const OUTLIER: f64 = 4.0;
+/// After this many sightings in a row with outliers, the filter has lost the vehicle.
+const MAX_OUTLIERS: usize = 10;
+/// It has also lost it if the forward airspeed (m/s) or the pitch (rad) nears a singularity.
+const MIN_FORWARD_SPEED: f32 = 0.2;
+const MAX_PITCH: f32 = 1.45;
+/// The uncertainty at a start, well above a sighting's own: position, attitude, u, w, pitch rate.
+const FIRST_DEVIATIONS: [f64; 9] = [0.02, 0.02, 0.02, 0.03, 0.03, 0.03, 0.7, 0.7, 2.0];
+/// The step in each state for finite differences, in its own unit. It is a compromise between
+/// `f32`'s rounding and the model's curvature.
+const DIFFERENCE: f32 = 1.0 / 256.0;
+
+/// What the filter did at the end of a step.
+#[derive(Clone)]
+pub(crate) struct Correction {
+    /// Whether it started afresh from the step's sighting, and so used no innovations.
+    pub(crate) restarted: bool,
+    /// For each measured state in turn, how far its innovation moves each estimate.
+    pub(crate) gains: [[f32; ESTIMATED]; MEASURED],
+    /// One over the standard deviation of each of those innovations, and then of the power's.
+    pub(crate) weights: [f32; MEASURED + 1],
+    /// The estimate afterwards, from the log up to this time alone.
+    pub(crate) state: State,
+}
+
+/// What the smoother needs of a step, besides its [`Correction`].
+struct Linearisation {
+    /// The derivative of the step's end by its start.
+    transition: Matrix,
+    gusts: [Row; 3],
+    innovations: [f64; MEASURED],
+}
+
+/// Filters a flight with the vehicle in every lane of `fleet`, and adds its evidence to `scores`.
+pub(crate) fn filter(fleet: &Fleet, noise: &Noise, flight: &Flight, scores: &mut PerSource<Score>) -> Vec<Correction> {
+    let mut state = [0.0; STATES];
+    [state[TAIL], state[FREQUENCY], _] = flight.steps[0].command.map(|command| command as f32);
+    let filter = Filter { fleet, noise, state, covariance: ZERO, outliers: MAX_OUTLIERS };
+    dispatch(Pass { filter, steps: &flight.steps, scores })
+}
+
+struct Pass<'a> {
+    filter: Filter<'a>,
+    steps: &'a [Step],
+    scores: &'a mut PerSource<Score>,
+}
+
+impl Kernel for Pass<'_> {
+    type Output = Vec<Correction>;
+
+    #[inline(always)]
+    fn run<I: Isa>(mut self, _: I) -> Vec<Correction> {
+        let mut corrections = Vec::with_capacity(self.steps.len());
+        let mut linearisations = Vec::with_capacity(self.steps.len());
+        for step in self.steps {
+            let mut linearisation = self.filter.predict(step);
+            corrections.push(self.filter.correct(step, &mut linearisation, self.scores));
+            linearisations.push(linearisation);
+        }
+        smoother::score(self.steps, &corrections, &linearisations, self.scores);
+        corrections
+    }
+}
+
+struct Filter<'a> {
+    fleet: &'a Fleet,
+    noise: &'a Noise,
+    state: State,
+    covariance: Matrix,
+    /// How many sightings in a row have had outliers.
+    outliers: usize,
+}
+
+impl Filter<'_> {
+    #[inline(always)]
+    fn predict(&mut self, step: &Step) -> Linearisation {
+        // Lane j has state j moved a little. Position affects nothing else, so its lanes stay put,
+        // and the first of them carries the estimate itself.
+        let mut lanes = self.state.map(|value| [value; LANES]);
+        (ROLL..ESTIMATED).for_each(|j| lanes[j][j] += DIFFERENCE);
+        self.fleet.advance(&mut lanes, step);
+        self.state = lanes.map(|values| values[0]);
+        let mut transition = ZERO;
+        for (row, values) in transition.iter_mut().zip(&lanes) {
+            *row = from_fn(|j| f64::from((values[j] - values[0]) / DIFFERENCE));
+        }
+        (POSITION..ROLL).for_each(|i| transition[i][i] = 1.0);
+
+        congruence(&mut self.covariance, &transpose(&transition));
+        let gusts = gusts(&self.state);
+        for (source, gust) in GUSTS.into_iter().zip(&gusts) {
+            add_outer(&mut self.covariance, self.noise[source] * step.duration, gust);
+        }
+        for (source, i) in WALKS {
+            self.covariance[i][i] += self.noise[source] * step.duration;
+        }
+        Linearisation { transition, gusts, innovations: [0.0; MEASURED] }
+    }
+
+    #[inline(always)]
+    fn correct(&mut self, step: &Step, linearisation: &mut Linearisation, scores: &mut PerSource<Score>) -> Correction {
+        let mut correction = Correction {
+            restarted: false,
+            gains: [[0.0; ESTIMATED]; MEASURED],
+            weights: [0.0; MEASURED + 1],
+            state: self.state,
+        };
+        if let Some(power) = step.power {
+            // Power sensors err by a share of what they read.
+            let expected = f64::from(self.fleet.power(&[self.state[FREQUENCY]; LANES])[0]);
+            let usual = self.noise[Source::Power] * expected * expected;
+            let variance = robust(usual, power - expected);
+            scores[Source::Power].add((power - expected).powi(2) / variance / self.noise[Source::Power], 1.0 / self.noise[Source::Power]);
+            correction.weights[MEASURED] = if variance > 0.0 { variance.sqrt().recip() as f32 } else { 0.0 };
+        }
+        match &step.sighting {
+            Some(sighting) if self.is_lost() => {
+                linearisation.gusts = self.restart(sighting);
+                correction.restarted = true;
+            }
+            Some(sighting) => linearisation.innovations = self.measure(sighting, &mut correction),
+            None => {}
+        }
+        correction.state = self.state;
+        correction
+    }
+
+    fn is_lost(&self) -> bool {
+        let is_regular = self.state[U] > MIN_FORWARD_SPEED && self.state[PITCH].abs() < MAX_PITCH;
+        let is_finite = (0..ESTIMATED).all(|i| (self.covariance[i][i] + f64::from(self.state[i])).is_finite());
+        self.outliers >= MAX_OUTLIERS || !is_regular || !is_finite
+    }
+
+    /// Returns the directions of the unknown wind.
+    fn restart(&mut self, sighting: &Sighting) -> [Row; 3] {
+        self.state[..ESTIMATED].copy_from_slice(&sighted(sighting));
+        (self.covariance, self.outliers) = (ZERO, 0);
+        for (i, deviation) in FIRST_DEVIATIONS.into_iter().enumerate() {
+            self.covariance[i][i] = deviation * deviation;
+        }
+        for (source, i) in FIRST_RIPPLES {
+            self.covariance[i][i] = self.noise[source];
+        }
+        let gusts = gusts(&self.state);
+        for (source, gust) in FIRST_GUSTS.into_iter().zip(&gusts) {
+            add_outer(&mut self.covariance, self.noise[source], gust);
+        }
+        gusts
+    }
+
+    /// Takes in the parts of a pose one at a time, and returns their innovations.
+    #[inline(always)]
+    fn measure(&mut self, sighting: &Sighting, correction: &mut Correction) -> [f64; MEASURED] {
+        let ([moved, measured], mut has_outlier) = (targets(sighting, self.state[HEADING]), false);
+        let mut innovations = [0.0; MEASURED];
+        for i in 0..MEASURED {
+            self.state[i] -= moved[i];
+        }
+        for i in 0..MEASURED {
+            let (innovation, row) = (measured[i] - self.state[i], self.covariance[i]);
+            let usual = row[i] + self.noise[MEASUREMENTS[i]];
+            let variance = robust(usual, innovation.into());
+            has_outlier |= variance > usual;
+            let inverse = variance.recip();
+            add_outer(&mut self.covariance, -inverse, &row);
+            for j in 0..ESTIMATED {
+                correction.gains[i][j] = (row[j] * inverse) as f32;
+                self.state[j] += correction.gains[i][j] * innovation;
+            }
+            (correction.weights[i], innovations[i]) = (inverse.sqrt() as f32, innovation.into());
+        }
+        self.outliers = if has_outlier { self.outliers + 1 } else { 0 };
+        innovations
+    }
+}
+
+/// What to take from the measured states so that they count from a new sighting, and what it then
+/// measures them as. Whole turns come off the `heading`.
+#[inline(always)]
+pub(crate) fn targets(sighting: &Sighting, heading: f32) -> [[f32; MEASURED]; 2] {
+    let ([x, y, z], [roll, pitch, logged]) = (sighting.moved, sighting.pose.attitude);
+    let ahead = f64::from(heading) - logged;
+    let parts = [[x, y, z, 0.0, 0.0, ahead - wrap(ahead)], [0.0, 0.0, 0.0, roll, pitch, logged]];
+    parts.map(|part| part.map(|value| value as f32))
+}
+
+#[inline(always)]
+fn robust(variance: f64, innovation: f64) -> f64 {
+    variance.max((innovation / OUTLIER).powi(2))
+}

@@ -1,0 +1,183 @@
+//! From logs and a guess to a [`Fit`].
+
+use orni_dynamics::averaged::Vehicle;
+
+use crate::estimator::{Diverged, Estimator};
+use crate::fleet::Flyer;
+use crate::flights::{self, Flight, NoFlight};
+use crate::log::{Channel, Log};
+use crate::parameter::Parameter;
+use crate::predict::{Prediction, predict};
+use crate::report::{Estimate, Fit, FlightSpan, HeldOut, Status};
+use crate::unknowns::Unknowns;
+
+/// One flight in this many is held out, counting back from the last.
+const HOLD_OUT_EVERY: usize = 4;
+/// How far ahead flights are predicted (s): about the length of a perching maneuver.
+const HORIZON: f64 = 2.0;
+/// Fitted values keep this many significant digits, which is more than any log determines.
+const DIGITS: usize = 5;
+
+/// Which parameters to fit.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Fitted as well as those that are [by default](Parameter::is_fitted_by_default).
+    pub free: Vec<Parameter>,
+    /// Kept at the guess, even if they are in `free`.
+    pub fixed: Vec<Parameter>,
+}
+
+impl Options {
+    /// The most flight in one fit (s). It takes about 200 MB at 100 poses a second.
+    pub const MAX_FLIGHT_TIME: f64 = 3600.0;
+
+    fn frees(&self, parameter: Parameter) -> bool {
+        (parameter.is_fitted_by_default() || self.free.contains(&parameter)) && !self.fixed.contains(&parameter)
+    }
+}
+
+/// Why there is no [`Fit`].
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FitError {
+    /// No log holds a flight. Each has a line here that says why.
+    #[error("{}", if .0.is_empty() { "there are no logs".to_owned() } else { .0.join("\n") })]
+    NoFlight(Vec<String>),
+    /// See [`Options::MAX_FLIGHT_TIME`].
+    #[error("the logs hold over {} s of flight; fit a part of them", Options::MAX_FLIGHT_TIME)]
+    TooLong,
+    /// The guess is not a valid vehicle.
+    #[error("the guess is not valid: {0}")]
+    Guess(String),
+    /// The model cannot be flown along the logs.
+    #[error("the model cannot follow the logs; check their units and axes, and the guess")]
+    Diverged,
+    /// The best fit is not a valid vehicle.
+    #[error("the best fit is not a valid vehicle: {0}; check the logs' units and signs, or fix that parameter")]
+    Implausible(String),
+}
+
+impl From<Diverged> for FitError {
+    fn from(_: Diverged) -> Self {
+        Self::Diverged
+    }
+}
+
+/// Fits the stroke-averaged model to the flights in `logs`, starting from `guess`.
+///
+/// It first fits three flights in four and measures its error on the rest, and then fits them all.
+pub fn fit(logs: &[Log], guess: &Vehicle, options: &Options) -> Result<Fit, FitError> {
+    guess.validate().map_err(|error| FitError::Guess(error.to_string()))?;
+    let (flights, mut notes) = find_flights(logs, guess)?;
+    let is_held_out = |index: usize| flights.len() > 1 && (flights.len() - 1 - index).is_multiple_of(HOLD_OUT_EVERY);
+    let those = |held: bool| -> Vec<&Flight> {
+        flights.iter().enumerate().filter(|&(i, _)| is_held_out(i) == held).map(|(_, flight)| flight).collect()
+    };
+
+    // Where the logged roll is taken as given, its lag must stay the one that was used to follow it.
+    let has_roll = flights.iter().all(|flight| !logs[flight.log].channel(Channel::Roll).is_empty());
+    let parameters = Parameter::all().filter(|&p| options.frees(p) && (has_roll || p.key() != "actuators.roll_lag"));
+    let mut estimator = Estimator::new(Unknowns { guess: *guess, parameters: parameters.collect() });
+    estimator.settle(&those(false))?;
+    let blind = estimator.clone();
+    let all: Vec<_> = flights.iter().collect();
+    estimator.settle(&all)?;
+    estimator.drop_undetermined();
+    let converged = estimator.settle(&all)?;
+
+    let (vehicle, estimates) = estimates(&estimator, options, &mut notes)?;
+    let spans: Vec<_> = flights.iter().enumerate().map(|(index, flight)| {
+        let (held_out, [start, end]) = (is_held_out(index), flight.span);
+        let model = if held_out { &blind } else { &estimator };
+        let predictions = predict(model.flyer(), &model.noise, flight, HORIZON);
+        FlightSpan { log: logs[flight.log].name().to_owned(), start, end, held_out, predictions }
+    }).collect();
+    let unfitted = Flyer { vehicle: *guess, ..blind.flyer() };
+    let guessed: Vec<_> = those(true).into_iter().flat_map(|flight| predict(unfitted, &blind.noise, flight, HORIZON)).collect();
+    let held_out = held_out(&spans, &guessed);
+    let (gust_times, noise) = (estimator.flyer().gust_times, estimator.noise);
+    Ok(Fit { vehicle, estimates, flights: spans, held_out, converged, notes, gust_times, noise })
+}
+
+/// The flights of all the logs, and notes on what the logs lack.
+fn find_flights(logs: &[Log], guess: &Vehicle) -> Result<(Vec<Flight>, Vec<String>), FitError> {
+    let (mut flights, mut notes, mut time) = (Vec::new(), Vec::new(), 0.0);
+    for (index, log) in logs.iter().enumerate() {
+        match flights::find(index, log, guess, 1) {
+            Ok(found) => {
+                time += found.iter().map(|flight| flight.span[1] - flight.span[0]).sum::<f64>();
+                notes.extend(log.warnings().iter().map(|warning| format!("{}: {warning}", log.name())));
+                flights.extend(found);
+            }
+            Err(cause) => notes.push(no_flight(log, cause)),
+        }
+        if time > Options::MAX_FLIGHT_TIME {
+            return Err(FitError::TooLong);
+        }
+    }
+    match flights[..] {
+        [] => return Err(FitError::NoFlight(notes)),
+        // A lone flight is cut up, so that a part can be held out.
+        [Flight { log, .. }] => flights = flights::find(log, &logs[log], guess, HOLD_OUT_EVERY).unwrap_or(flights),
+        _ => {}
+    }
+    let effects = ["the tail is taken as fixed at 0", "the wings are taken as still", "the logged roll is taken as given"];
+    for (channel, effect) in Channel::ALL.into_iter().zip(effects) {
+        let mut lacking = flights.iter().map(|flight| &logs[flight.log]).filter(|log| log.channel(channel).is_empty());
+        if let Some(log) = lacking.next() {
+            let others = if lacking.any(|other| other.name() != log.name()) { " and others have" } else { " has" };
+            notes.push(format!("{}{others} no {channel}, so {effect}", log.name()));
+        }
+    }
+    Ok((flights, notes))
+}
+
+fn no_flight(log: &Log, cause: NoFlight) -> String {
+    let causes: Vec<_> = [cause.to_string()].into_iter().chain(log.warnings().iter().cloned()).collect();
+    format!("{} holds no flight: {}", log.name(), causes.join("; "))
+}
+
+/// The vehicle to hand over, and what became of each parameter.
+fn estimates(estimator: &Estimator, options: &Options, notes: &mut Vec<String>) -> Result<(Vehicle, Vec<Estimate>), FitError> {
+    let Unknowns { guess, parameters } = &estimator.unknowns;
+    let round = |value: f64| format!("{value:.0$e}", DIGITS - 1).parse().unwrap_or(value);
+    let mut vehicle = estimator.flyer().vehicle;
+    for parameter in parameters {
+        let rounded = round(parameter.of(&vehicle));
+        parameter.set(&mut vehicle, rounded);
+    }
+    let least = vehicle.flapping.thrust * vehicle.flapping.advance / 4.0;
+    let is_raised = vehicle.power.flapping < least;
+    if is_raised {
+        // Rounding must not take it back below the least.
+        vehicle.power.flapping = round(least * 1.001);
+        notes.push("power.flapping is raised to the least that could make the fitted thrust; a real one is higher".to_owned());
+    }
+    vehicle.validate().map_err(|error| FitError::Implausible(error.to_string()))?;
+    let estimate = |parameter: Parameter| {
+        let status = match parameters.iter().position(|&fitted| fitted == parameter) {
+            _ if is_raised && parameter.key() == "power.flapping" => Status::Bounded,
+            Some(index) => Status::Fitted { uncertainty: estimator.uncertainty(index) },
+            None if options.frees(parameter) => Status::Undetermined,
+            None => Status::Fixed,
+        };
+        Estimate { parameter, guess: parameter.of(guess), value: parameter.of(&vehicle), status }
+    };
+    Ok((vehicle, Parameter::all().map(estimate).collect()))
+}
+
+fn held_out(flights: &[FlightSpan], guessed: &[Prediction]) -> Option<HeldOut> {
+    let fitted = || flights.iter().filter(|flight| flight.held_out).flat_map(|flight| &flight.predictions);
+    let median = |mut values: Vec<f64>| {
+        values.sort_by(f64::total_cmp);
+        Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)
+    };
+    Some(HeldOut {
+        predictions: fitted().count(),
+        horizon: median(fitted().map(Prediction::duration).collect())?,
+        median_gap: median(fitted().map(Prediction::gap).collect())?,
+        max_gap: fitted().map(Prediction::gap).reduce(f64::max)?,
+        guess_median_gap: median(guessed.iter().map(Prediction::gap).collect())?,
+    })
+}

@@ -1,0 +1,135 @@
+//! Finding the flights in a log.
+
+mod airborne;
+mod smooth;
+mod steps;
+
+use airborne::{Phase, floor, phase};
+use orni_dynamics::averaged::Vehicle;
+use smooth::{Motion, smooth};
+pub(crate) use steps::{Sighting, Step};
+use steps::{held_mean, steps};
+
+use crate::log::{Channel, Log, Pose};
+use crate::rotation::{length, wrap};
+
+/// Poses closer together than this (s) cost time and tell little more, and are skipped.
+const MIN_SPACING: f64 = 0.004;
+/// A flight goes on through a dropout of up to this long (s).
+const MAX_DROPOUT: f64 = 0.5;
+/// A flight is tracked for at least this long (s), and has at least this many poses.
+const MIN_DURATION: f64 = 0.4;
+const MIN_POSES: usize = 8;
+/// A longer flight is cut into equal parts (s), which bounds the smoother's memory.
+const MAX_DURATION: f64 = 20.0;
+/// The motor's speed is unknown for this many of its time constants after the first command.
+const SETTLING_LAGS: f64 = 3.0;
+
+/// One stretch of free flight.
+pub(crate) struct Flight {
+    /// Its log's place among those given.
+    pub(crate) log: usize,
+    /// The times of its first and last poses (s).
+    pub(crate) span: [f64; 2],
+    pub(crate) steps: Vec<Step>,
+}
+
+/// Why a log holds no flight.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NoFlight {
+    /// There are no poses, or only scattered ones.
+    #[error("the vehicle is never tracked")]
+    NeverTracked,
+    /// It stays below the guess's least airspeed.
+    #[error("the vehicle moves at {fastest:.2} m/s at most, below its min_airspeed of {needed} m/s")]
+    TooSlow {
+        /// The greatest speed in the log (m/s).
+        fastest: f64,
+        /// The least that counts as flight (m/s).
+        needed: f64,
+    },
+    /// It moves, but not as a flyer does.
+    #[error("the vehicle seldom moves upright and nose first; are the axes and the angles' units right?")]
+    NotNoseFirst,
+    /// Something other than the air moves it.
+    #[error("the vehicle is never in free flight for {MIN_DURATION} s; it is held, or on the floor")]
+    NeverFree,
+    /// The commands were logged at other times.
+    #[error("its {channel} runs from {first:.2} to {last:.2} s, while the vehicle is not flying; is the clock's offset right?")]
+    NoCommands {
+        /// The command that is missing.
+        channel: Channel,
+        /// The time of its first sample (s).
+        first: f64,
+        /// The time of its last sample (s).
+        last: f64,
+    },
+}
+
+/// The flights of the `log` at `index`. Each is cut into at least `parts`, if it is long enough.
+pub(crate) fn find(index: usize, log: &Log, guess: &Vehicle, parts: usize) -> Result<Vec<Flight>, NoFlight> {
+    let mut flying = free_flight(log, guess)?;
+    for channel in [Channel::Tail, Channel::Frequency, Channel::Roll] {
+        let samples = log.channel(channel);
+        // A single sample is a setting that holds throughout.
+        let &[[first, start], .., [last, _]] = samples else { continue };
+        let is_running = channel == Channel::Frequency && start > 0.0;
+        let settling = if is_running { SETTLING_LAGS * guess.actuators.motor_lag } else { 0.0 };
+        let ends_early = last < flying[0].pose.time;
+        flying.retain(|motion| motion.pose.time >= first + settling);
+        if ends_early || runs(&flying).next().is_none() {
+            return Err(NoFlight::NoCommands { channel, first, last });
+        }
+    }
+    let mut flights = Vec::new();
+    for run in runs(&flying) {
+        let [start, end] = span(run);
+        let count = ((end - start) / MAX_DURATION).ceil().max((parts as f64).min((end - start).floor()));
+        for part in run.chunks(run.len().div_ceil(count as usize)) {
+            flights.push(Flight { log: index, span: span(part), steps: steps(log, part, guess) });
+        }
+    }
+    Ok(flights)
+}
+
+/// The moments of free flight, among which there is at least one of [`runs`].
+fn free_flight(log: &Log, guess: &Vehicle) -> Result<Vec<Motion>, NoFlight> {
+    let mut poses: Vec<Pose> = log.poses().iter().map(|&pose| Pose { attitude: pose.attitude.map(wrap), ..pose }).collect();
+    poses.dedup_by(|next, kept| next.time - kept.time < MIN_SPACING);
+    let motions = smooth(&poses);
+    let floor = floor(&motions);
+    let phase = |motion: &Motion| {
+        // The wings may still be slowing from an earlier command.
+        let times = [0.0, SETTLING_LAGS * guess.actuators.motor_lag].map(|ago| motion.pose.time - ago);
+        let commands = times.map(|time| held_mean(log.channel(Channel::Frequency), time, time));
+        phase(motion, commands.into_iter().flatten().fold(0.0, f64::max), floor, guess)
+    };
+    let reaching = |least| motions.iter().copied().filter(|m| phase(m) >= least).collect::<Vec<_>>();
+    let lasts = |motions: &[Motion]| runs(motions).next().is_some();
+    let flying = reaching(Phase::Flying);
+    if lasts(&flying) {
+        return Ok(flying);
+    }
+    let fastest = motions.iter().map(|motion| length(motion.velocity)).reduce(f64::max);
+    let needed = guess.limits.min_airspeed;
+    Err(match fastest {
+        None => NoFlight::NeverTracked,
+        Some(fastest) if fastest < needed => NoFlight::TooSlow { fastest, needed },
+        _ if lasts(&reaching(Phase::Sideways)) && !lasts(&reaching(Phase::Handled)) => NoFlight::NotNoseFirst,
+        _ => NoFlight::NeverFree,
+    })
+}
+
+/// The stretches between long gaps that have enough in them to be flights.
+fn runs(motions: &[Motion]) -> impl Iterator<Item = &[Motion]> {
+    motions.chunk_by(|a, b| b.pose.time - a.pose.time <= MAX_DROPOUT).filter(|run| {
+        let mut gaps: Vec<_> = run.windows(2).map(|pair| pair[1].pose.time - pair[0].pose.time).collect();
+        gaps.sort_by(f64::total_cmp);
+        run.len() >= MIN_POSES && gaps[gaps.len() / 2] * run.len() as f64 >= MIN_DURATION
+    })
+}
+
+fn span(run: &[Motion]) -> [f64; 2] {
+    [run[0].pose.time, run[run.len() - 1].pose.time]
+}
