@@ -8,6 +8,7 @@ use crate::filter::noise::{Noise, PerSource};
 use crate::fleet::{Fleet, Flyer};
 use crate::flights::Flight;
 use crate::innovations::Innovations;
+use crate::parameter::Parameter;
 use crate::unknowns::Unknowns;
 
 /// The most rounds of filtering and stepping. A good fit takes about ten.
@@ -99,6 +100,16 @@ impl Estimator {
             let open = deviations.filter(|&(i, deviation)| deviation > MAX_DEVIATION && self.x[i].abs() < SIGNIFICANCE * deviation);
             let Some((vaguest, _)) = open.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
             self.condition(vaguest);
+        }
+    }
+
+    /// Stops fitting `parameter`, and holds it at `value`.
+    pub(crate) fn pin(&mut self, parameter: Parameter, value: f64) {
+        parameter.set(&mut self.unknowns.guess, value);
+        let place = self.unknowns.parameters.iter().position(|&fitted| fitted == parameter);
+        if let Some(place) = place {
+            self.x[place] = 0.0;
+            self.condition(place);
         }
     }
 

@@ -1,6 +1,6 @@
 //! From logs and a guess to a [`Fit`].
 
-use orni_dynamics::averaged::Vehicle;
+use orni_dynamics::{AveragedModel, AveragedVehicle, VehicleError};
 
 use crate::estimator::{Diverged, Estimator};
 use crate::fleet::Flyer;
@@ -49,13 +49,13 @@ pub enum FitError {
     TooLong,
     /// The guess is not a valid vehicle.
     #[error("the guess is not valid: {0}")]
-    Guess(String),
+    Guess(VehicleError),
     /// The model cannot be flown along the logs.
     #[error("the model cannot follow the logs; check their units and axes, and the guess")]
     Diverged,
     /// The best fit is not a valid vehicle.
     #[error("the best fit is not a valid vehicle: {0}; check the logs' units and signs, or fix that parameter")]
-    Implausible(String),
+    Implausible(VehicleError),
 }
 
 impl From<Diverged> for FitError {
@@ -67,9 +67,9 @@ impl From<Diverged> for FitError {
 /// Fits the stroke-averaged model to the flights in `logs`, starting from `guess`.
 ///
 /// It first fits three flights in four and measures its error on the rest, and then fits them all.
-pub fn fit(logs: &[Log], guess: &Vehicle, options: &Options) -> Result<Fit, FitError> {
-    guess.validate().map_err(|error| FitError::Guess(error.to_string()))?;
-    let (flights, mut notes) = find_flights(logs, guess)?;
+pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<Fit, FitError> {
+    let guessed = AveragedModel::new(*guess).map_err(FitError::Guess)?;
+    let (flights, notes) = find_flights(logs, &guessed)?;
     let is_held_out = |index: usize| flights.len() > 1 && (flights.len() - 1 - index).is_multiple_of(HOLD_OUT_EVERY);
     let those = |held: bool| -> Vec<&Flight> {
         flights.iter().enumerate().filter(|&(i, _)| is_held_out(i) == held).map(|(_, flight)| flight).collect()
@@ -85,8 +85,18 @@ pub fn fit(logs: &[Log], guess: &Vehicle, options: &Options) -> Result<Fit, FitE
     estimator.settle(&all)?;
     estimator.drop_undetermined();
     let converged = estimator.settle(&all)?;
+    let (model, bounded) = make_valid(&mut estimator, &all, options)?;
 
-    let (vehicle, estimates) = estimates(&estimator, options, &mut notes)?;
+    let estimate = |parameter: Parameter| {
+        let status = match estimator.unknowns.parameters.iter().position(|&p| p == parameter) {
+            Some(index) => Status::Fitted { uncertainty: estimator.uncertainty(index) },
+            None if bounded.contains(&parameter) => Status::Bounded,
+            None if options.frees(parameter) => Status::Undetermined,
+            None => Status::Fixed,
+        };
+        Estimate { parameter, guess: parameter.of(guess), value: parameter.of(model.vehicle()), status }
+    };
+    let estimates = Parameter::all().map(estimate).collect();
     let spans: Vec<_> = flights.iter().enumerate().map(|(index, flight)| {
         let (held_out, [start, end]) = (is_held_out(index), flight.span);
         let model = if held_out { &blind } else { &estimator };
@@ -97,11 +107,11 @@ pub fn fit(logs: &[Log], guess: &Vehicle, options: &Options) -> Result<Fit, FitE
     let guessed: Vec<_> = those(true).into_iter().flat_map(|flight| predict(unfitted, &blind.noise, flight, HORIZON)).collect();
     let held_out = held_out(&spans, &guessed);
     let (gust_times, noise) = (estimator.flyer().gust_times, estimator.noise);
-    Ok(Fit { vehicle, estimates, flights: spans, held_out, converged, notes, gust_times, noise })
+    Ok(Fit { model, estimates, flights: spans, held_out, converged, notes, gust_times, noise })
 }
 
 /// The flights of all the logs, and notes on what the logs lack.
-fn find_flights(logs: &[Log], guess: &Vehicle) -> Result<(Vec<Flight>, Vec<String>), FitError> {
+fn find_flights(logs: &[Log], guess: &AveragedModel) -> Result<(Vec<Flight>, Vec<String>), FitError> {
     let (mut flights, mut notes, mut time) = (Vec::new(), Vec::new(), 0.0);
     for (index, log) in logs.iter().enumerate() {
         match flights::find(index, log, guess, 1) {
@@ -138,33 +148,31 @@ fn no_flight(log: &Log, cause: NoFlight) -> String {
     format!("{} holds no flight: {}", log.name(), causes.join("; "))
 }
 
-/// The vehicle to hand over, and what became of each parameter.
-fn estimates(estimator: &Estimator, options: &Options, notes: &mut Vec<String>) -> Result<(Vehicle, Vec<Estimate>), FitError> {
-    let Unknowns { guess, parameters } = &estimator.unknowns;
-    let round = |value: f64| format!("{value:.0$e}", DIGITS - 1).parse().unwrap_or(value);
-    let mut vehicle = estimator.flyer().vehicle;
-    for parameter in parameters {
-        let rounded = round(parameter.of(&vehicle));
-        parameter.set(&mut vehicle, rounded);
-    }
-    let least = vehicle.flapping.thrust * vehicle.flapping.advance / 4.0;
-    let is_raised = vehicle.power.flapping < least;
-    if is_raised {
-        // Rounding must not take it back below the least.
-        vehicle.power.flapping = round(least * 1.001);
-        notes.push("power.flapping is raised to the least that could make the fitted thrust; a real one is higher".to_owned());
-    }
-    vehicle.validate().map_err(|error| FitError::Implausible(error.to_string()))?;
-    let estimate = |parameter: Parameter| {
-        let status = match parameters.iter().position(|&fitted| fitted == parameter) {
-            _ if is_raised && parameter.key() == "power.flapping" => Status::Bounded,
-            Some(index) => Status::Fitted { uncertainty: estimator.uncertainty(index) },
-            None if options.frees(parameter) => Status::Undetermined,
-            None => Status::Fixed,
+/// Holds parameters that left their valid range at its edge. Returns the model, and those.
+fn make_valid(estimator: &mut Estimator, flights: &[&Flight], options: &Options) -> Result<(AveragedModel, Vec<Parameter>), FitError> {
+    let mut bounded = Vec::new();
+    loop {
+        let mut vehicle = estimator.flyer().vehicle;
+        for parameter in &estimator.unknowns.parameters {
+            let value = parameter.of(&vehicle);
+            parameter.set(&mut vehicle, format!("{value:.0$e}", DIGITS - 1).parse().unwrap_or(value));
+        }
+        let error = match AveragedModel::new(vehicle) {
+            Ok(model) => return Ok((model, bounded)),
+            Err(error) => error,
         };
-        Estimate { parameter, guess: parameter.of(guess), value: parameter.of(&vehicle), status }
-    };
-    Ok((vehicle, Parameter::all().map(estimate).collect()))
+        let parameter = error.key().parse().ok().filter(|&p| options.frees(p) && !bounded.contains(&p));
+        match (parameter, error) {
+            // The power law does not affect the motion, so nothing else need change.
+            (Some(parameter), VehicleError::FreeEnergy { least, .. }) => estimator.pin(parameter, least),
+            (Some(parameter), VehicleError::OutOfRange(range)) => {
+                estimator.pin(parameter, range.value.max(range.low).min(range.high));
+                estimator.settle(flights)?;
+            }
+            _ => return Err(FitError::Implausible(error)),
+        }
+        bounded.extend(parameter);
+    }
 }
 
 fn held_out(flights: &[FlightSpan], guessed: &[Prediction]) -> Option<HeldOut> {

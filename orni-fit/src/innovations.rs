@@ -9,7 +9,7 @@ use std::array::from_fn;
 use orni_math::{Isa, Kernel, LANES, dispatch};
 use orni_optim::least_squares::{NormalEquations, Residuals};
 
-use crate::filter::state::{ESTIMATED, FREQUENCY, HEADING, MEASURED, States, sighted};
+use crate::state::{ESTIMATED, HEADING, MEASURED, States, sighted};
 use crate::filter::{Correction, targets};
 use crate::fleet::Fleet;
 use crate::flights::{Flight, Step};
@@ -113,11 +113,11 @@ impl Kernel for Linearise<'_> {
 /// Flies a step in every lane, and corrects each as the filter did.
 #[inline(always)]
 fn follow(fleet: &Fleet, states: &mut States, step: &Step, correction: &Correction) -> Weighted {
-    fleet.advance(states, step);
+    let powers = fleet.advance(states, step);
     let mut weighted = Weighted::default();
     if let Some(power) = step.power {
         let weight = correction.weights[MEASURED];
-        weighted[MEASURED] = fleet.power(&states[FREQUENCY]).map(|model| weight * (power as f32 - model));
+        weighted[MEASURED] = powers.map(|model| weight * (power as f32 - model));
     }
     let Some(sighting) = &step.sighting else { return weighted };
     if correction.restarted {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use orni_dynamics::averaged::Vehicle;
+use orni_dynamics::AveragedVehicle;
 use serde::{Serialize, Serializer};
 
 /// A parameter of the stroke-averaged model, named by its key in a vehicle file.
@@ -43,7 +43,7 @@ struct Definition {
     unit: &'static str,
     scale: Scale,
     is_fitted: bool,
-    field: fn(&mut Vehicle) -> &mut f64,
+    field: fn(&mut AveragedVehicle) -> &mut f64,
 }
 
 macro_rules! define {
@@ -115,16 +115,16 @@ impl Parameter {
     }
 
     /// Its value in `vehicle`.
-    pub fn of(self, vehicle: &Vehicle) -> f64 {
+    pub fn of(self, vehicle: &AveragedVehicle) -> f64 {
         *(DEFINITIONS[self.0].field)(&mut { *vehicle })
     }
 
-    pub(crate) fn set(self, vehicle: &mut Vehicle, value: f64) {
+    pub(crate) fn set(self, vehicle: &mut AveragedVehicle, value: f64) {
         *(DEFINITIONS[self.0].field)(vehicle) = value;
     }
 
     /// Its value when its unknown is `x`, and the derivative of that by `x`.
-    pub(crate) fn moved(self, guess: &Vehicle, x: f64) -> [f64; 2] {
+    pub(crate) fn moved(self, guess: &AveragedVehicle, x: f64) -> [f64; 2] {
         let (start, arm) = (self.of(guess), 0.25 * guess.wing.area / guess.wing.span);
         let amount = match DEFINITIONS[self.0].scale {
             Factor => return [start * x.exp(); 2],

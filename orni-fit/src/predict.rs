@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::filter::filter;
 use crate::filter::noise::{Noise, PerSource};
-use crate::filter::state::{POSITION, ROLL, State};
+use crate::state::{POSITION, ROLL, State};
 use crate::fleet::{Fleet, Flyer};
 use crate::flights::{Flight, Step};
 use crate::log::Pose;

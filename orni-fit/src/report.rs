@@ -1,6 +1,6 @@
 //! What a fit finds.
 
-use orni_dynamics::averaged::Vehicle;
+use orni_dynamics::{AveragedModel, AveragedVehicle};
 use serde::Serialize;
 use toml_edit::{DocumentMut, Value};
 
@@ -15,9 +15,6 @@ use crate::predict::{Prediction, predict};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Fit {
-    /// The fitted vehicle, which is valid.
-    #[serde(skip)]
-    pub vehicle: Vehicle,
     /// Every parameter, in the order of a vehicle file.
     pub estimates: Vec<Estimate>,
     /// The flights that were found in the logs.
@@ -28,6 +25,8 @@ pub struct Fit {
     pub converged: bool,
     /// What the user should know, such as which logs hold no flight.
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) model: AveragedModel,
     #[serde(skip)]
     pub(crate) gust_times: [f64; 3],
     #[serde(skip)]
@@ -62,7 +61,7 @@ pub enum Status {
     Undetermined,
     /// The guess, because it was not free.
     Fixed,
-    /// The least that the other parameters allow.
+    /// The edge of what is valid, because the best fit lies beyond it.
     Bounded,
 }
 
@@ -106,10 +105,15 @@ pub struct HeldOut {
 pub struct EditError(String);
 
 impl Fit {
+    /// The fitted vehicle, which is valid.
+    pub fn vehicle(&self) -> &AveragedVehicle {
+        self.model.vehicle()
+    }
+
     /// Predicts the flights of any `log` with the fitted vehicle, `horizon` seconds at a time.
     pub fn predict(&self, log: &Log, horizon: f64) -> Result<Vec<Prediction>, NoFlight> {
-        let flyer = Flyer { vehicle: self.vehicle, gust_times: self.gust_times };
-        let flights = flights::find(0, log, &self.vehicle, 1)?;
+        let flyer = Flyer { vehicle: *self.vehicle(), gust_times: self.gust_times };
+        let flights = flights::find(0, log, &self.model, 1)?;
         Ok(flights.iter().flat_map(|flight| predict(flyer, &self.noise, flight, horizon)).collect())
     }
 

@@ -1,6 +1,6 @@
 //! From the solver's unknowns, which are all of order 1 and zero at the guess, to a vehicle.
 
-use orni_dynamics::averaged::Vehicle;
+use orni_dynamics::AveragedVehicle;
 
 use crate::fleet::Flyer;
 use crate::parameter::Parameter;
@@ -14,7 +14,7 @@ const MIN_GUST_TIME: f64 = 0.1;
 
 #[derive(Clone)]
 pub(crate) struct Unknowns {
-    pub(crate) guess: Vehicle,
+    pub(crate) guess: AveragedVehicle,
     /// What the first unknowns stand for.
     pub(crate) parameters: Vec<Parameter>,
 }

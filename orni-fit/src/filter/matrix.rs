@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use super::state::ESTIMATED;
+use crate::state::ESTIMATED;
 
 pub(super) type Row = [f64; ESTIMATED];
 pub(super) type Matrix = [Row; ESTIMATED];

@@ -7,14 +7,13 @@
 mod matrix;
 pub(crate) mod noise;
 mod smoother;
-pub(crate) mod state;
 
 use std::array::from_fn;
 
 use matrix::{Matrix, Row, ZERO, add_outer, congruence, transpose};
 use noise::{FIRST_GUSTS, FIRST_RIPPLES, GUSTS, MEASUREMENTS, Noise, PerSource, Score, Source, WALKS};
 use orni_math::{Isa, Kernel, LANES, dispatch};
-use state::{ESTIMATED, FREQUENCY, HEADING, MEASURED, PITCH, POSITION, ROLL, STATES, State, TAIL, U, gusts, sighted};
+use crate::state::{ESTIMATED, FREQUENCY, HEADING, MEASURED, PITCH, POSITION, ROLL, STATES, State, TAIL, SPEED, ATTACK, Airflow, sighted};
 
 use crate::fleet::Fleet;
 use crate::flights::{Flight, Sighting, Step};
@@ -25,11 +24,11 @@ use crate::rotation::wrap;
 const OUTLIER: f64 = 4.0;
 /// After this many sightings in a row with outliers, the filter has lost the vehicle.
 const MAX_OUTLIERS: usize = 10;
-/// It has also lost it if the forward airspeed (m/s) or the pitch (rad) nears a singularity.
-const MIN_FORWARD_SPEED: f32 = 0.2;
-const MAX_PITCH: f32 = 1.45;
-/// The uncertainty at a start, well above a sighting's own: position, attitude, u, w, pitch rate.
-const FIRST_DEVIATIONS: [f64; 9] = [0.02, 0.02, 0.02, 0.03, 0.03, 0.03, 0.7, 0.7, 2.0];
+/// It has also lost it if the airspeed (m/s), the pitch or the angle of attack (rad) nears a singularity.
+const MIN_SPEED: f32 = 0.2;
+const MAX_ANGLE: f32 = 1.45;
+/// The uncertainty at a start, well above a sighting's own: position, attitude, speed, attack, pitch rate.
+const FIRST_DEVIATIONS: [f64; 9] = [0.02, 0.02, 0.02, 0.03, 0.03, 0.03, 0.7, 0.15, 2.0];
 /// The step in each state for finite differences, in its own unit. It is a compromise between
 /// `f32`'s rounding and the model's curvature.
 const DIFFERENCE: f32 = 1.0 / 256.0;
@@ -59,7 +58,7 @@ struct Linearisation {
 pub(crate) fn filter(fleet: &Fleet, noise: &Noise, flight: &Flight, scores: &mut PerSource<Score>) -> Vec<Correction> {
     let mut state = [0.0; STATES];
     [state[TAIL], state[FREQUENCY], _] = flight.steps[0].command.map(|command| command as f32);
-    let filter = Filter { fleet, noise, state, covariance: ZERO, outliers: MAX_OUTLIERS };
+    let filter = Filter { fleet, noise, state, power: 0.0, covariance: ZERO, outliers: MAX_OUTLIERS };
     dispatch(Pass { filter, steps: &flight.steps, scores })
 }
 
@@ -90,6 +89,8 @@ struct Filter<'a> {
     fleet: &'a Fleet,
     noise: &'a Noise,
     state: State,
+    /// The model's power in that state (W).
+    power: f64,
     covariance: Matrix,
     /// How many sightings in a row have had outliers.
     outliers: usize,
@@ -102,7 +103,7 @@ impl Filter<'_> {
         // and the first of them carries the estimate itself.
         let mut lanes = self.state.map(|value| [value; LANES]);
         (ROLL..ESTIMATED).for_each(|j| lanes[j][j] += DIFFERENCE);
-        self.fleet.advance(&mut lanes, step);
+        self.power = self.fleet.advance(&mut lanes, step)[0].into();
         self.state = lanes.map(|values| values[0]);
         let mut transition = ZERO;
         for (row, values) in transition.iter_mut().zip(&lanes) {
@@ -131,7 +132,7 @@ impl Filter<'_> {
         };
         if let Some(power) = step.power {
             // Power sensors err by a share of what they read.
-            let expected = f64::from(self.fleet.power(&[self.state[FREQUENCY]; LANES])[0]);
+            let expected = self.power;
             let usual = self.noise[Source::Power] * expected * expected;
             let variance = robust(usual, power - expected);
             scores[Source::Power].add((power - expected).powi(2) / variance / self.noise[Source::Power], 1.0 / self.noise[Source::Power]);
@@ -150,7 +151,7 @@ impl Filter<'_> {
     }
 
     fn is_lost(&self) -> bool {
-        let is_regular = self.state[U] > MIN_FORWARD_SPEED && self.state[PITCH].abs() < MAX_PITCH;
+        let is_regular = self.state[SPEED] > MIN_SPEED && [PITCH, ATTACK].iter().all(|&i| self.state[i].abs() < MAX_ANGLE);
         let is_finite = (0..ESTIMATED).all(|i| (self.covariance[i][i] + f64::from(self.state[i])).is_finite());
         self.outliers >= MAX_OUTLIERS || !is_regular || !is_finite
     }
@@ -196,6 +197,16 @@ impl Filter<'_> {
         self.outliers = if has_outlier { self.outliers + 1 } else { 0 };
         innovations
     }
+}
+
+/// The change in state from a gust of 1 m/s along the heading, across it, and upwards.
+#[inline(always)]
+fn gusts(state: &State) -> [Row; 3] {
+    let airflow = Airflow::of(state);
+    airflow.level_axes().map(|axis| {
+        let change = airflow.gust(axis);
+        from_fn(|i| change[i].into())
+    })
 }
 
 /// What to take from the measured states so that they count from a new sighting, and what it then

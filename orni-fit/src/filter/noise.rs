@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::state::{HEADING, LIFT_RIPPLE, MOMENT_RIPPLE, PITCH_RATE, ROLL, U, W};
+use crate::state::{HEADING, LIFT_RIPPLE, MOMENT_RIPPLE, PITCH_RATE, ROLL, SPEED, ATTACK};
 
 /// One way in which a log departs from the model.
 #[derive(Clone, Copy)]
@@ -41,19 +41,19 @@ const SOURCES: usize = FirstMomentRipple as usize + 1;
 const DEVIATIONS: [[f64; 2]; SOURCES] = [
     [0.005, 1e-4], [0.01, 2e-4], [0.01, 2e-4], [0.3, 1e-3],
     [0.3, 3e-3], [0.3, 3e-3], [0.3, 3e-3],
-    [0.3, 2e-3], [0.3, 2e-3], [0.03, 1e-3], [1.0, 0.01], [0.03, 1e-3], [3.0, 0.01], [3.0, 0.01],
+    [0.3, 2e-3], [0.06, 4e-4], [0.03, 1e-3], [1.0, 0.01], [0.03, 1e-3], [3.0, 0.01], [3.0, 0.01],
     [0.5, 0.01], [0.2, 0.01], [10.0, 0.1], [10.0, 0.1],
 ];
 
 /// The source of error in each measured state.
 pub(super) const MEASUREMENTS: [Source; 6] = [Position, Position, Position, Tilt, Tilt, Heading];
-/// The sources that act along [`gusts`](super::state::gusts): as it flies, and at the start.
+/// The sources that act along the heading, across it and upwards: as it flies, and at the start.
 pub(super) const GUSTS: [Source; 3] = [GustAhead, GustAcross, GustUp];
 pub(super) const FIRST_GUSTS: [Source; 3] = [FirstWind, FirstWind, FirstUpdraught];
 /// The sources that act on one state: as it flies, and at the start.
 #[rustfmt::skip]
 pub(super) const WALKS: [(Source, usize); 9] = [
-    (Thrust, U), (Lift, W), (Turn, HEADING), (Moment, PITCH_RATE), (Roll, ROLL),
+    (Thrust, SPEED), (Lift, ATTACK), (Turn, HEADING), (Moment, PITCH_RATE), (Roll, ROLL),
     (LiftRipple, LIFT_RIPPLE), (LiftRipple, LIFT_RIPPLE + 1),
     (MomentRipple, MOMENT_RIPPLE), (MomentRipple, MOMENT_RIPPLE + 1),
 ];

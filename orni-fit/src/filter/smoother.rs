@@ -5,7 +5,7 @@
 
 use super::matrix::{Matrix, Row, ZERO, add_scaled, combine, congruence, dot};
 use super::noise::{FIRST_GUSTS, FIRST_RIPPLES, GUSTS, MEASUREMENTS, PerSource, Score, Source, WALKS};
-use super::state::{ESTIMATED, MEASURED};
+use crate::state::{ESTIMATED, MEASURED};
 use super::{Correction, Linearisation};
 use crate::flights::Step;
 

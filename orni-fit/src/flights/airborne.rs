@@ -1,6 +1,6 @@
 //! Telling free flight from time in the hand or on the floor.
 
-use orni_dynamics::averaged::Vehicle;
+use orni_dynamics::AveragedVehicle;
 
 use super::smooth::Motion;
 use crate::rotation::{dot, length, nose};
@@ -38,7 +38,7 @@ pub(super) fn floor(motions: &[Motion]) -> Option<f64> {
 }
 
 /// `frequency` is the most that the wings can be beating at (Hz).
-pub(super) fn phase(motion: &Motion, frequency: f64, floor: Option<f64>, guess: &Vehicle) -> Phase {
+pub(super) fn phase(motion: &Motion, frequency: f64, floor: Option<f64>, guess: &AveragedVehicle) -> Phase {
     let (speed, [roll, pitch, _]) = (length(motion.velocity), motion.pose.attitude);
     if !(speed >= guess.limits.min_airspeed.max(REST_SPEED)) {
         return Phase::Slow;

@@ -5,7 +5,7 @@ mod smooth;
 mod steps;
 
 use airborne::{Phase, floor, phase};
-use orni_dynamics::averaged::Vehicle;
+use orni_dynamics::{AveragedModel, AveragedVehicle};
 use smooth::{Motion, smooth};
 pub(crate) use steps::{Sighting, Step};
 use steps::{held_mean, steps};
@@ -68,7 +68,8 @@ pub enum NoFlight {
 }
 
 /// The flights of the `log` at `index`. Each is cut into at least `parts`, if it is long enough.
-pub(crate) fn find(index: usize, log: &Log, guess: &Vehicle, parts: usize) -> Result<Vec<Flight>, NoFlight> {
+pub(crate) fn find(index: usize, log: &Log, model: &AveragedModel, parts: usize) -> Result<Vec<Flight>, NoFlight> {
+    let guess = model.vehicle();
     let mut flying = free_flight(log, guess)?;
     for channel in [Channel::Tail, Channel::Frequency, Channel::Roll] {
         let samples = log.channel(channel);
@@ -87,14 +88,14 @@ pub(crate) fn find(index: usize, log: &Log, guess: &Vehicle, parts: usize) -> Re
         let [start, end] = span(run);
         let count = ((end - start) / MAX_DURATION).ceil().max((parts as f64).min((end - start).floor()));
         for part in run.chunks(run.len().div_ceil(count as usize)) {
-            flights.push(Flight { log: index, span: span(part), steps: steps(log, part, guess) });
+            flights.push(Flight { log: index, span: span(part), steps: steps(log, part, model) });
         }
     }
     Ok(flights)
 }
 
 /// The moments of free flight, among which there is at least one of [`runs`].
-fn free_flight(log: &Log, guess: &Vehicle) -> Result<Vec<Motion>, NoFlight> {
+fn free_flight(log: &Log, guess: &AveragedVehicle) -> Result<Vec<Motion>, NoFlight> {
     let mut poses: Vec<Pose> = log.poses().iter().map(|&pose| Pose { attitude: pose.attitude.map(wrap), ..pose }).collect();
     poses.dedup_by(|next, kept| next.time - kept.time < MIN_SPACING);
     let motions = smooth(&poses);

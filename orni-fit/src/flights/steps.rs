@@ -2,15 +2,19 @@
 
 use std::array::from_fn;
 
-use orni_dynamics::averaged::Vehicle;
+use orni_dynamics::{AveragedModel, AveragedState, Model};
 
 use super::smooth::Motion;
 use crate::log::{Channel, Log, Pose};
-use crate::rotation::{Vector, difference};
+use crate::rotation::{Vector, difference, length};
 
 /// The longest step (s), and the fewest steps in a wing stroke.
 const MAX_STEP: f64 = 0.02;
 const STEPS_PER_STROKE: f64 = 6.0;
+/// A gap that is this share longer than a step, as from jitter in the stamps, still takes just one.
+const SLACK: f64 = 0.25;
+/// The shortest step (s), which bounds the work for a second of flight.
+const MIN_STEP: f64 = 5e-4;
 /// How long before a flight its commands are replayed, to bring the actuators to their state (s).
 const LEAD_IN: f64 = 0.5;
 
@@ -37,14 +41,14 @@ pub(crate) struct Sighting {
 }
 
 /// The steps through `motions`, after a lead-in that ends at the first of them.
-pub(super) fn steps(log: &Log, motions: &[Motion], guess: &Vehicle) -> Vec<Step> {
-    let longest = MAX_STEP.min(1.0 / (STEPS_PER_STROKE * guess.limits.max_frequency)).max(super::MIN_SPACING);
+pub(super) fn steps(log: &Log, motions: &[Motion], model: &AveragedModel) -> Vec<Step> {
+    let guess = model.vehicle();
     let mut last = motions[0];
     last.pose.time -= LEAD_IN;
     let mut steps = Vec::new();
     for (index, motion) in motions.iter().enumerate() {
         let gap = motion.pose.time - last.pose.time;
-        let count = (gap / longest - 1e-6).ceil().max(1.0);
+        let count = (gap / longest_step(model, length(motion.velocity)) - SLACK).ceil().max(1.0);
         let duration = gap / count;
         for part in 0..count as usize {
             let start = last.pose.time + part as f64 * duration;
@@ -70,6 +74,14 @@ pub(super) fn steps(log: &Log, motions: &[Motion], guess: &Vehicle) -> Vec<Step>
         last = *motion;
     }
     steps
+}
+
+fn longest_step(model: &AveragedModel, speed: f64) -> f64 {
+    // Long after a command, only the airframe's own motion limits the step.
+    let (motion, elapsed) = (AveragedState::level(speed).into(), 1.0);
+    let fastest = model.time_constant(&motion, &Default::default(), &Default::default(), elapsed);
+    let stroke = model.vehicle().limits.max_frequency.recip();
+    fastest.min(stroke / STEPS_PER_STROKE).clamp(MIN_STEP, MAX_STEP)
 }
 
 /// The mean from `start` to `end` of values that each hold until the next.

@@ -1,0 +1,22 @@
+//! Small optimisers that know nothing of flight. Each takes its memory at construction, has named
+//! options, and returns a summary that says why it stopped.
+//!
+//! | To | Use |
+//! |---|---|
+//! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
+//! | fit a few dozen unknowns to any number of residuals | [`least_squares`], which allocates as it goes |
+//! | test a program's derivatives | [`gradient_error`] |
+#![cfg_attr(not(any(feature = "std", test)), no_std)]
+
+extern crate alloc;
+
+mod dense;
+pub mod least_squares;
+mod program;
+mod quadratic;
+mod sqp;
+mod summary;
+
+pub use program::{Program, gradient_error};
+pub use sqp::{Sqp, SqpOptions};
+pub use summary::{Stop, Summary};
