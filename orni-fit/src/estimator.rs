@@ -1,5 +1,7 @@
 //! Fitting the vehicle and the noise by turns, and deciding what the logs leave open.
 
+use std::collections::BTreeMap;
+
 use orni_math::LANES;
 use orni_optim::least_squares::{self, Stop, minimise};
 
@@ -81,15 +83,19 @@ impl Estimator {
 
     /// The standard deviation of unknown `i`. Where the model is wrong its innovations are not
     /// independent, and the scatter between blocks of time (the sandwich estimate) is then larger.
-    pub(crate) fn deviation(&self, i: usize) -> f64 {
+    fn deviation(&self, i: usize) -> f64 {
         let shift = |block: &Vec<f64>| self.covariance[i].iter().zip(block).map(|(c, g)| c * g).sum::<f64>();
         let scatter: f64 = self.blocks.iter().map(|block| shift(block).powi(2)).sum();
         self.covariance[i][i].max(scatter).sqrt()
     }
 
-    /// The standard deviation of the parameter at `i`, in its own unit.
-    pub(crate) fn uncertainty(&self, i: usize) -> f64 {
-        self.deviation(i) * self.unknowns.parameters[i].moved(&self.unknowns.guess, self.x[i])[1].abs()
+    /// Each parameter's standard deviation, in its own unit.
+    pub(crate) fn uncertainties(&self) -> BTreeMap<Parameter, f64> {
+        let uncertainty = |(i, &parameter): (usize, &Parameter)| {
+            let [_, slope] = parameter.moved(&self.unknowns.guess, self.x[i]);
+            (parameter, self.deviation(i) * slope.abs())
+        };
+        self.unknowns.parameters.iter().enumerate().map(uncertainty).collect()
     }
 
     /// Puts undetermined parameters back at the guess, the vaguest first. Each one that goes may

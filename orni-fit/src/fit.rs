@@ -83,13 +83,15 @@ pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<F
     let blind = estimator.clone();
     let all: Vec<_> = flights.iter().collect();
     estimator.settle(&all)?;
+    // Taken before any are dropped, these allow for the doubt in the undetermined parameters too.
+    let uncertainties = estimator.uncertainties();
     estimator.drop_undetermined();
     let converged = estimator.settle(&all)?;
     let (model, bounded) = make_valid(&mut estimator, &all, options)?;
 
     let estimate = |parameter: Parameter| {
-        let status = match estimator.unknowns.parameters.iter().position(|&p| p == parameter) {
-            Some(index) => Status::Fitted { uncertainty: estimator.uncertainty(index) },
+        let status = match uncertainties.get(&parameter).filter(|_| estimator.unknowns.parameters.contains(&parameter)) {
+            Some(&uncertainty) => Status::Fitted { uncertainty },
             None if bounded.contains(&parameter) => Status::Bounded,
             None if options.frees(parameter) => Status::Undetermined,
             None => Status::Fixed,

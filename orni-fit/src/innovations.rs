@@ -6,7 +6,7 @@
 
 use std::array::from_fn;
 
-use orni_math::{Isa, Kernel, LANES, dispatch};
+use orni_math::{Isa, Kernel, LANES, Real, dispatch, each};
 use orni_optim::least_squares::{NormalEquations, Residuals};
 
 use crate::state::{ESTIMATED, HEADING, MEASURED, States, sighted};
@@ -46,7 +46,14 @@ impl Residuals for Innovations<'_> {
             }))
         };
         let fleets: Vec<_> = (0..x.len()).step_by(LANES - 1).map(fleet).collect();
-        self.blocks = dispatch(Linearise { fleets: &fleets, flights: self.flights, equations });
+        self.blocks.clear();
+        let mut before = vec![0.0; x.len()];
+        for (flight, corrections) in self.flights {
+            add_flight(&fleets, flight, corrections, equations, |gradient| {
+                self.blocks.push(gradient.iter().zip(&before).map(|(now, before)| now - before).collect());
+                before.copy_from_slice(gradient);
+            });
+        }
         for (i, x_i) in x.iter().enumerate() {
             let mut derivatives = vec![0.0; x.len()];
             derivatives[i] = 1.0 / PRIOR_DEVIATION;
@@ -68,72 +75,75 @@ impl Residuals for Innovations<'_> {
     }
 }
 
-struct Linearise<'a> {
-    fleets: &'a [Fleet],
-    flights: &'a [(&'a Flight, Vec<Correction>)],
-    equations: &'a mut NormalEquations,
-}
-
-impl Kernel for Linearise<'_> {
-    type Output = Vec<Vec<f64>>;
-
-    #[inline(always)]
-    fn run<I: Isa>(self, _: I) -> Self::Output {
-        let size = self.equations.gradient().len();
-        let (mut blocks, mut before) = (Vec::new(), vec![0.0; size]);
-        let mut derivatives = vec![[0.0; LANES - 1]; self.fleets.len()];
-        let mut weighted = vec![Weighted::default(); self.fleets.len()];
-        for (flight, corrections) in self.flights {
-            let mut states = vec![corrections[0].state.map(|value| [value; LANES]); self.fleets.len()];
-            let mut elapsed = 0.0;
-            for (index, (step, correction)) in flight.steps.iter().zip(corrections).enumerate().skip(1) {
-                for (i, fleet) in self.fleets.iter().enumerate() {
-                    weighted[i] = follow(fleet, &mut states[i], step, correction);
-                }
-                for part in (0..=MEASURED).filter(|&part| correction.weights[part] != 0.0) {
-                    for (slopes, weighted) in derivatives.iter_mut().zip(&weighted) {
-                        let lanes = &weighted[part];
-                        *slopes = from_fn(|j| f64::from(lanes[j + 1] - lanes[0]) * DIFFERENCE.recip());
-                    }
-                    self.equations.add(weighted[0][part][0].into(), &derivatives.as_flattened()[..size]);
-                }
-                elapsed += step.duration;
-                if elapsed >= BLOCK_TIME || index + 1 == corrections.len() {
-                    let gradient = self.equations.gradient();
-                    blocks.push(gradient.iter().zip(&before).map(|(now, before)| now - before).collect());
-                    before.copy_from_slice(gradient);
-                    elapsed = 0.0;
-                }
+/// Adds a flight's residuals, and calls `end_block` with the gradient so far after each block.
+fn add_flight(fleets: &[Fleet], flight: &Flight, corrections: &[Correction], equations: &mut NormalEquations, mut end_block: impl FnMut(&[f64])) {
+    let size = equations.gradient().len();
+    let mut states = vec![corrections[0].state.map(|value| [value; LANES]); fleets.len()];
+    let (mut weighted, mut derivatives) = (Vec::new(), vec![[0.0; LANES - 1]; fleets.len()]);
+    let mut elapsed = 0.0;
+    for (step, correction) in flight.steps.iter().zip(corrections).skip(1) {
+        weighted.clear();
+        weighted.extend(fleets.iter().zip(&mut states).map(|(fleet, states)| follow(fleet, states, step, correction)));
+        for part in (0..=MEASURED).filter(|&part| correction.weights[part] != 0.0) {
+            for (slopes, weighted) in derivatives.iter_mut().zip(&weighted) {
+                let lanes = &weighted[part];
+                *slopes = from_fn(|j| f64::from(lanes[j + 1] - lanes[0]) * DIFFERENCE.recip());
             }
+            equations.add(weighted[0][part][0].into(), &derivatives.as_flattened()[..size]);
         }
-        blocks
+        elapsed += step.duration;
+        if elapsed >= BLOCK_TIME {
+            end_block(equations.gradient());
+            elapsed = 0.0;
+        }
     }
+    end_block(equations.gradient());
 }
 
 /// Flies a step in every lane, and corrects each as the filter did.
-#[inline(always)]
 fn follow(fleet: &Fleet, states: &mut States, step: &Step, correction: &Correction) -> Weighted {
-    let powers = fleet.advance(states, step);
-    let mut weighted = Weighted::default();
+    let (powers, mut weighted) = (fleet.advance(states, step), Weighted::default());
     if let Some(power) = step.power {
         let weight = correction.weights[MEASURED];
         weighted[MEASURED] = powers.map(|model| weight * (power as f32 - model));
     }
-    let Some(sighting) = &step.sighting else { return weighted };
-    if correction.restarted {
-        states[..ESTIMATED].copy_from_slice(&sighted(sighting).map(|value| [value; LANES]));
-        return weighted;
-    }
-    let [moved, measured] = targets(sighting, states[HEADING][0]);
-    for i in 0..MEASURED {
-        states[i] = states[i].map(|value| value - moved[i]);
-    }
-    for i in 0..MEASURED {
-        let innovations = states[i].map(|value| measured[i] - value);
-        for (lanes, gain) in states.iter_mut().zip(correction.gains[i]) {
-            *lanes = from_fn(|lane| lanes[lane] + gain * innovations[lane]);
+    match &step.sighting {
+        Some(sighting) if correction.restarted => {
+            states[..ESTIMATED].copy_from_slice(&sighted(sighting).map(|value| [value; LANES]));
         }
-        weighted[i] = innovations.map(|innovation| correction.weights[i] * innovation);
+        Some(sighting) => {
+            let targets = targets(sighting, states[HEADING][0]);
+            dispatch(Correct { states, targets, correction, weighted: &mut weighted });
+        }
+        None => {}
     }
     weighted
+}
+
+struct Correct<'a> {
+    states: &'a mut States,
+    targets: [[f32; MEASURED]; 2],
+    correction: &'a Correction,
+    weighted: &'a mut Weighted,
+}
+
+impl Kernel for Correct<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) {
+        let (lanes, [moved, measured], Correction { gains, weights, .. }) = (isa.f32x16(), self.targets, self.correction);
+        let mut state: [_; ESTIMATED] = each!(|i| lanes.load(&self.states[i]));
+        for (value, moved) in state.iter_mut().zip(moved) {
+            *value = *value - lanes.splat(moved);
+        }
+        for i in 0..MEASURED {
+            let innovation = lanes.splat(measured[i]) - state[i];
+            state = each!(|j| innovation.mul_add(lanes.splat(gains[i][j]), state[j]));
+            (innovation * lanes.splat(weights[i])).store(&mut self.weighted[i]);
+        }
+        for (value, place) in state.into_iter().zip(self.states) {
+            value.store(place);
+        }
+    }
 }

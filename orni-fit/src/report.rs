@@ -54,7 +54,7 @@ pub struct Estimate {
 pub enum Status {
     /// The logs.
     Fitted {
-        /// Its standard deviation, given the parameters that were not fitted.
+        /// Its standard deviation, if the fixed parameters are right.
         uncertainty: f64,
     },
     /// The guess, because the logs cannot determine it.

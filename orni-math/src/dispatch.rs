@@ -1,6 +1,6 @@
 //! Choosing an instruction set at run time.
 
-use fearless_simd::{Level, Simd, SimdBase, f32x16};
+use fearless_simd::{Level, Simd, SimdBase, f32x16, f64x8};
 
 use crate::lanes::Lanes;
 use crate::{Real, Single};
@@ -14,6 +14,8 @@ pub trait Isa: Copy {
     type F32x16: Real<Scalar = f32>;
     /// One register of `f32`.
     type F32s: Single;
+    /// Eight `f64`, in as many registers as that takes.
+    type F64x8: Real<Scalar = f64>;
     /// The number of vector registers, which bounds how many sums a kernel can keep in them.
     const REGISTERS: usize;
 
@@ -21,6 +23,8 @@ pub trait Isa: Copy {
     fn f32x16(self) -> Self::F32x16;
     /// A vector that fills one register.
     fn f32s(self) -> Self::F32s;
+    /// A vector of eight `f64`.
+    fn f64x8(self) -> Self::F64x8;
 }
 
 #[derive(Clone, Copy)]
@@ -29,6 +33,7 @@ struct Token<S>(S);
 impl<S: Simd> Isa for Token<S> {
     type F32x16 = Lanes<S, f32x16<S>>;
     type F32s = Lanes<S, S::f32s>;
+    type F64x8 = Lanes<S, f64x8<S>>;
     const REGISTERS: usize =
         if Self::F32s::WIDTH == 16 || cfg!(target_arch = "aarch64") { 32 } else { 16 };
 
@@ -39,6 +44,10 @@ impl<S: Simd> Isa for Token<S> {
     #[inline(always)]
     fn f32s(self) -> Self::F32s {
         Lanes::new(S::f32s::splat(self.0, 0.0))
+    }
+    #[inline(always)]
+    fn f64x8(self) -> Self::F64x8 {
+        Lanes::new(f64x8::splat(self.0, 0.0))
     }
 }
 

@@ -10,7 +10,7 @@ mod smoother;
 
 use std::array::from_fn;
 
-use matrix::{Matrix, Row, ZERO, add_outer, congruence, transpose};
+use matrix::{Half, Matrix, Row, ZERO, add_outer, congruence, transpose};
 use noise::{FIRST_GUSTS, FIRST_RIPPLES, GUSTS, MEASUREMENTS, Noise, PerSource, Score, Source, WALKS};
 use orni_math::{Isa, Kernel, LANES, dispatch};
 use crate::state::{ESTIMATED, FREQUENCY, HEADING, MEASURED, PITCH, POSITION, ROLL, STATES, State, TAIL, SPEED, ATTACK, Airflow, sighted};
@@ -72,15 +72,15 @@ impl Kernel for Pass<'_> {
     type Output = Vec<Correction>;
 
     #[inline(always)]
-    fn run<I: Isa>(mut self, _: I) -> Vec<Correction> {
+    fn run<I: Isa>(mut self, isa: I) -> Vec<Correction> {
         let mut corrections = Vec::with_capacity(self.steps.len());
         let mut linearisations = Vec::with_capacity(self.steps.len());
         for step in self.steps {
-            let mut linearisation = self.filter.predict(step);
-            corrections.push(self.filter.correct(step, &mut linearisation, self.scores));
+            let mut linearisation = self.filter.predict(isa.f64x8(), step);
+            corrections.push(self.filter.correct(isa.f64x8(), step, &mut linearisation, self.scores));
             linearisations.push(linearisation);
         }
-        smoother::score(self.steps, &corrections, &linearisations, self.scores);
+        smoother::score(isa.f64x8(), self.steps, &corrections, &linearisations, self.scores);
         corrections
     }
 }
@@ -98,23 +98,23 @@ struct Filter<'a> {
 
 impl Filter<'_> {
     #[inline(always)]
-    fn predict(&mut self, step: &Step) -> Linearisation {
+    fn predict(&mut self, lanes: impl Half, step: &Step) -> Linearisation {
         // Lane j has state j moved a little. Position affects nothing else, so its lanes stay put,
         // and the first of them carries the estimate itself.
-        let mut lanes = self.state.map(|value| [value; LANES]);
-        (ROLL..ESTIMATED).for_each(|j| lanes[j][j] += DIFFERENCE);
-        self.power = self.fleet.advance(&mut lanes, step)[0].into();
-        self.state = lanes.map(|values| values[0]);
+        let mut states = self.state.map(|value| [value; LANES]);
+        (ROLL..ESTIMATED).for_each(|j| states[j][j] += DIFFERENCE);
+        self.power = self.fleet.advance(&mut states, step)[0].into();
+        self.state = states.map(|values| values[0]);
         let mut transition = ZERO;
-        for (row, values) in transition.iter_mut().zip(&lanes) {
+        for (row, values) in transition.iter_mut().zip(&states) {
             *row = from_fn(|j| f64::from((values[j] - values[0]) / DIFFERENCE));
         }
         (POSITION..ROLL).for_each(|i| transition[i][i] = 1.0);
 
-        congruence(&mut self.covariance, &transpose(&transition));
+        congruence(lanes, &mut self.covariance, &transpose(&transition));
         let gusts = gusts(&self.state);
         for (source, gust) in GUSTS.into_iter().zip(&gusts) {
-            add_outer(&mut self.covariance, self.noise[source] * step.duration, gust);
+            add_outer(lanes, &mut self.covariance, self.noise[source] * step.duration, gust);
         }
         for (source, i) in WALKS {
             self.covariance[i][i] += self.noise[source] * step.duration;
@@ -123,7 +123,7 @@ impl Filter<'_> {
     }
 
     #[inline(always)]
-    fn correct(&mut self, step: &Step, linearisation: &mut Linearisation, scores: &mut PerSource<Score>) -> Correction {
+    fn correct(&mut self, lanes: impl Half, step: &Step, linearisation: &mut Linearisation, scores: &mut PerSource<Score>) -> Correction {
         let mut correction = Correction {
             restarted: false,
             gains: [[0.0; ESTIMATED]; MEASURED],
@@ -140,10 +140,10 @@ impl Filter<'_> {
         }
         match &step.sighting {
             Some(sighting) if self.is_lost() => {
-                linearisation.gusts = self.restart(sighting);
+                linearisation.gusts = self.restart(lanes, sighting);
                 correction.restarted = true;
             }
-            Some(sighting) => linearisation.innovations = self.measure(sighting, &mut correction),
+            Some(sighting) => linearisation.innovations = self.measure(lanes, sighting, &mut correction),
             None => {}
         }
         correction.state = self.state;
@@ -157,7 +157,8 @@ impl Filter<'_> {
     }
 
     /// Returns the directions of the unknown wind.
-    fn restart(&mut self, sighting: &Sighting) -> [Row; 3] {
+    #[inline(always)]
+    fn restart(&mut self, lanes: impl Half, sighting: &Sighting) -> [Row; 3] {
         self.state[..ESTIMATED].copy_from_slice(&sighted(sighting));
         (self.covariance, self.outliers) = (ZERO, 0);
         for (i, deviation) in FIRST_DEVIATIONS.into_iter().enumerate() {
@@ -168,14 +169,14 @@ impl Filter<'_> {
         }
         let gusts = gusts(&self.state);
         for (source, gust) in FIRST_GUSTS.into_iter().zip(&gusts) {
-            add_outer(&mut self.covariance, self.noise[source], gust);
+            add_outer(lanes, &mut self.covariance, self.noise[source], gust);
         }
         gusts
     }
 
     /// Takes in the parts of a pose one at a time, and returns their innovations.
     #[inline(always)]
-    fn measure(&mut self, sighting: &Sighting, correction: &mut Correction) -> [f64; MEASURED] {
+    fn measure(&mut self, lanes: impl Half, sighting: &Sighting, correction: &mut Correction) -> [f64; MEASURED] {
         let ([moved, measured], mut has_outlier) = (targets(sighting, self.state[HEADING]), false);
         let mut innovations = [0.0; MEASURED];
         for i in 0..MEASURED {
@@ -187,7 +188,7 @@ impl Filter<'_> {
             let variance = robust(usual, innovation.into());
             has_outlier |= variance > usual;
             let inverse = variance.recip();
-            add_outer(&mut self.covariance, -inverse, &row);
+            add_outer(lanes, &mut self.covariance, -inverse, &row);
             for j in 0..ESTIMATED {
                 correction.gains[i][j] = (row[j] * inverse) as f32;
                 self.state[j] += correction.gains[i][j] * innovation;

@@ -3,14 +3,21 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::dense::dot;
+use orni_math::{Isa, Kernel, Real, dispatch};
+
+use crate::dense::{add_scaled, dot};
+
+/// Rows are padded to a whole number of vectors of this many values.
+const WIDTH: usize = 8;
 
 /// JᵀJ, Jᵀr and ½rᵀr, for residuals r with the Jacobian J. Memory does not grow with the number
 /// of residuals.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NormalEquations {
-    /// JᵀJ by rows. Only the lower triangle is kept.
+    /// JᵀJ by padded rows. Only the lower triangle is right.
     matrix: Vec<f64>,
+    /// Room for one padded row of J.
+    row: Vec<f64>,
     gradient: Vec<f64>,
     cost: f64,
 }
@@ -18,22 +25,16 @@ pub struct NormalEquations {
 impl NormalEquations {
     /// Equations in `size` unknowns, with no residuals yet.
     pub fn new(size: usize) -> Self {
-        Self { matrix: vec![0.0; size * size], gradient: vec![0.0; size], cost: 0.0 }
+        let row = vec![0.0; size.next_multiple_of(WIDTH).max(WIDTH)];
+        Self { matrix: vec![0.0; size * row.len()], row, gradient: vec![0.0; size], cost: 0.0 }
     }
 
-    /// Adds a residual and its derivative by each unknown. Panics if there are too many of those.
-    #[inline(always)]
+    /// Adds a residual and its derivatives. Panics unless there is one for each unknown.
     pub fn add(&mut self, residual: f64, derivatives: &[f64]) {
-        let size = self.gradient.len();
+        self.row[..self.gradient.len()].copy_from_slice(derivatives);
         self.cost += 0.5 * residual * residual;
-        for (i, &derivative) in derivatives.iter().enumerate() {
-            if derivative != 0.0 {
-                self.gradient[i] += derivative * residual;
-                for (sum, other) in self.matrix[i * size..][..=i].iter_mut().zip(derivatives) {
-                    *sum += derivative * other;
-                }
-            }
-        }
+        add_scaled(&mut self.gradient, residual, derivatives);
+        dispatch(AddRow(self));
     }
 
     /// Half the sum of the squared residuals.
@@ -64,11 +65,11 @@ impl NormalEquations {
 
     /// The lower triangular L, by rows, for which LLᵀ = JᵀJ + `damping`·I.
     fn cholesky(&self, damping: f64) -> Option<Vec<f64>> {
-        let (mut factor, size) = (self.matrix.clone(), self.gradient.len());
+        let (mut factor, size) = (vec![0.0; self.gradient.len().pow(2)], self.gradient.len());
         for i in 0..size {
             for j in 0..=i {
                 let known = dot(&factor[i * size..][..j], &factor[j * size..]);
-                let rest = factor[i * size + j] - known;
+                let rest = self.matrix[i * self.row.len() + j] - known;
                 factor[i * size + j] = match i == j {
                     true if !(rest + damping > 0.0) => return None,
                     true => libm::sqrt(rest + damping),
@@ -77,6 +78,24 @@ impl NormalEquations {
             }
         }
         Some(factor)
+    }
+}
+
+/// Adds the outer product of `row` with itself to `matrix`.
+struct AddRow<'a>(&'a mut NormalEquations);
+
+impl Kernel for AddRow<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) {
+        let (lanes, NormalEquations { matrix, row, .. }) = (isa.f64x8(), self.0);
+        for (first, part) in (0..).step_by(WIDTH).zip(row.as_chunks::<WIDTH>().0) {
+            let part = lanes.load(part);
+            for (sums, &factor) in matrix.chunks_exact_mut(row.len()).zip(&*row).skip(first) {
+                part.mul_add(lanes.splat(factor), lanes.load(&sums[first..])).store(&mut sums[first..]);
+            }
+        }
     }
 }
 
