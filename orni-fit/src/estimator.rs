@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use orni_math::LANES;
 use orni_optim::least_squares::{self, Stop, minimise};
 
-use crate::filter::filter;
-use crate::filter::noise::{Noise, PerSource};
+use crate::filter::noise::{Noise, PerSource, Score};
+use crate::filter::{Correction, filter};
 use crate::fleet::{Fleet, Flyer};
 use crate::flights::Flight;
 use crate::innovations::Innovations;
@@ -15,6 +15,9 @@ use crate::unknowns::Unknowns;
 
 /// The most rounds of filtering and stepping. A good fit takes about ten.
 const MAX_ROUNDS: usize = 40;
+/// A step changes the gains, which can send the next one back where it came from. So after this
+/// many rounds, each goes only half way.
+const BOLD_ROUNDS: usize = 6;
 /// The fit has settled once a round raises the log-likelihood by less than this: through the
 /// vehicle, which is then within a standard deviation of the best, and through the noise, whose
 /// exact size matters little.
@@ -34,6 +37,12 @@ const ONE_STEP: least_squares::Options = least_squares::Options {
 const MAX_DEVIATION: f64 = 0.2;
 /// …and the logs do not put it this many standard deviations from the guess.
 const SIGNIFICANCE: f64 = 3.0;
+/// Standard deviations mislead for a parameter that bites on one side only, such as a stall angle
+/// that the flights barely reach. So each is also put back at the guess on trial. A rise in cost
+/// below this, which is 4 standard deviations, does not justify a large move…
+const TELLING_RISE: f64 = 8.0;
+/// …and one that is also this many times the linear forecast rules the guess out.
+const NONLINEAR_FACTOR: f64 = 10.0;
 
 #[derive(Clone)]
 pub(crate) struct Estimator {
@@ -42,6 +51,8 @@ pub(crate) struct Estimator {
     x: Vec<f64>,
     /// Of `x`, if the innovations are independent.
     covariance: Vec<Vec<f64>>,
+    /// The cost's second derivative by each of `x`.
+    curvatures: Vec<f64>,
     /// See [`Innovations::blocks`].
     blocks: Vec<Vec<f64>>,
 }
@@ -52,7 +63,14 @@ pub(crate) struct Diverged;
 impl Estimator {
     pub(crate) fn new(unknowns: Unknowns) -> Self {
         let x = vec![0.0; unknowns.len()];
-        Self { unknowns, noise: Noise::first(), x, covariance: Vec::new(), blocks: Vec::new() }
+        Self {
+            unknowns,
+            noise: Noise::first(),
+            x,
+            covariance: Vec::new(),
+            curvatures: Vec::new(),
+            blocks: Vec::new(),
+        }
     }
 
     pub(crate) fn flyer(&self) -> Flyer {
@@ -61,30 +79,59 @@ impl Estimator {
 
     /// Improves the estimates on `flights`, and returns whether they settled.
     pub(crate) fn settle(&mut self, flights: &[&Flight]) -> Result<bool, Diverged> {
-        for _ in 0..MAX_ROUNDS {
+        for round in 0..MAX_ROUNDS {
+            let before = self.x.clone();
             if self.round(flights)? {
                 return Ok(true);
+            }
+            if round >= BOLD_ROUNDS {
+                self.x.iter_mut().zip(before).for_each(|(x, before)| *x = 0.5 * (*x + before));
             }
         }
         Ok(false)
     }
 
+    fn filter<'a>(
+        &self,
+        flights: &[&'a Flight],
+        scores: &mut PerSource<Score>,
+    ) -> Vec<(&'a Flight, Vec<Correction>)> {
+        let fleet = Fleet::new([self.flyer(); LANES]);
+        flights
+            .iter()
+            .map(|&flight| (flight, filter(&fleet, &self.noise, flight, scores)))
+            .collect()
+    }
+
     fn round(&mut self, flights: &[&Flight]) -> Result<bool, Diverged> {
-        let (fleet, mut scores) = (Fleet::new([self.flyer(); LANES]), PerSource::default());
-        let filtered: Vec<_> = flights.iter().map(|&flight| (flight, filter(&fleet, &self.noise, flight, &mut scores))).collect();
-        let mut innovations = Innovations { unknowns: &self.unknowns, flights: &filtered, blocks: Vec::new() };
+        let mut scores = PerSource::default();
+        let filtered = self.filter(flights, &mut scores);
+        let mut innovations =
+            Innovations { unknowns: &self.unknowns, flights: &filtered, blocks: Vec::new() };
         let summary = minimise(&mut innovations, &mut self.x, &ONE_STEP);
         let covariance = summary.equations.covariance().filter(|_| summary.stop != Stop::NotFinite);
         (self.covariance, self.blocks) = (covariance.ok_or(Diverged)?, innovations.blocks);
+        self.curvatures = (0..self.x.len()).map(|i| summary.equations.curvature(i)).collect();
         let rise = self.noise.learn(&scores);
-        if std::env::var("FIT_TRACE").is_ok() { eprintln!("{:?} {:.1} fall {:.2} rise {:.1} {:?}", summary.stop, summary.cost, summary.initial_cost - summary.cost, rise, self.flyer().gust_times); } // TRACE
+        if std::env::var("FIT_TRACE").is_ok() {
+            eprintln!(
+                "{:?} {:.1} fall {:.2} rise {:.1} {:?}",
+                summary.stop,
+                summary.cost,
+                summary.initial_cost - summary.cost,
+                rise,
+                self.flyer().gust_times
+            );
+        } // TRACE
         Ok(summary.initial_cost - summary.cost < VEHICLE_TOLERANCE && rise < NOISE_TOLERANCE)
     }
 
     /// The standard deviation of unknown `i`. Where the model is wrong its innovations are not
     /// independent, and the scatter between blocks of time (the sandwich estimate) is then larger.
     fn deviation(&self, i: usize) -> f64 {
-        let shift = |block: &Vec<f64>| self.covariance[i].iter().zip(block).map(|(c, g)| c * g).sum::<f64>();
+        let shift = |block: &Vec<f64>| {
+            self.covariance[i].iter().zip(block).map(|(c, g)| c * g).sum::<f64>()
+        };
         let scatter: f64 = self.blocks.iter().map(|block| shift(block).powi(2)).sum();
         self.covariance[i][i].max(scatter).sqrt()
     }
@@ -100,10 +147,30 @@ impl Estimator {
 
     /// Puts undetermined parameters back at the guess, the vaguest first. Each one that goes may
     /// settle others: of three drags that add up, one is left to carry the sum.
-    pub(crate) fn drop_undetermined(&mut self) {
+    pub(crate) fn drop_undetermined(&mut self, flights: &[&Flight]) {
+        let filtered = self.filter(flights, &mut PerSource::default());
+        let innovations =
+            Innovations { unknowns: &self.unknowns, flights: &filtered, blocks: Vec::new() };
+        let rises = innovations.rises(&self.x, |_| 0.0);
+        let mut needed = Vec::new();
+        for (i, parameter) in self.unknowns.parameters.clone().into_iter().enumerate().rev() {
+            let forecast = 0.5 * self.curvatures[i] * self.x[i].powi(2);
+            if rises[i] < TELLING_RISE && self.x[i].abs() > MAX_DEVIATION {
+                self.pin(parameter, parameter.of(&self.unknowns.guess));
+            } else if rises[i] > TELLING_RISE.max(NONLINEAR_FACTOR * forecast)
+                && self.x[i].abs() > MAX_DEVIATION
+            {
+                needed.push(parameter);
+            }
+        }
         loop {
-            let deviations = (0..self.unknowns.parameters.len()).map(|i| (i, self.deviation(i)));
-            let open = deviations.filter(|&(i, deviation)| deviation > MAX_DEVIATION && self.x[i].abs() < SIGNIFICANCE * deviation);
+            let parameters = self.unknowns.parameters.iter().enumerate();
+            let deviations = parameters
+                .filter(|(_, p)| !needed.contains(p))
+                .map(|(i, _)| (i, self.deviation(i)));
+            let open = deviations.filter(|&(i, deviation)| {
+                deviation > MAX_DEVIATION && self.x[i].abs() < SIGNIFICANCE * deviation
+            });
             let Some((vaguest, _)) = open.max_by(|a, b| a.1.total_cmp(&b.1)) else { return };
             self.condition(vaguest);
         }
@@ -131,6 +198,7 @@ impl Estimator {
         for block in &mut self.blocks {
             block.remove(gone);
         }
+        self.curvatures.remove(gone);
         self.unknowns.parameters.remove(gone);
     }
 }

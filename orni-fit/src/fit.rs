@@ -33,7 +33,8 @@ impl Options {
     pub const MAX_FLIGHT_TIME: f64 = 3600.0;
 
     fn frees(&self, parameter: Parameter) -> bool {
-        (parameter.is_fitted_by_default() || self.free.contains(&parameter)) && !self.fixed.contains(&parameter)
+        (parameter.is_fitted_by_default() || self.free.contains(&parameter))
+            && !self.fixed.contains(&parameter)
     }
 }
 
@@ -54,7 +55,9 @@ pub enum FitError {
     #[error("the model cannot follow the logs; check their units and axes, and the guess")]
     Diverged,
     /// The best fit is not a valid vehicle.
-    #[error("the best fit is not a valid vehicle: {0}; check the logs' units and signs, or fix that parameter")]
+    #[error(
+        "the best fit is not a valid vehicle: {0}; check the logs' units and signs, or fix that parameter"
+    )]
     Implausible(VehicleError),
 }
 
@@ -70,56 +73,91 @@ impl From<Diverged> for FitError {
 pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<Fit, FitError> {
     let guessed = AveragedModel::new(*guess).map_err(FitError::Guess)?;
     let (flights, notes) = find_flights(logs, &guessed)?;
-    let is_held_out = |index: usize| flights.len() > 1 && (flights.len() - 1 - index).is_multiple_of(HOLD_OUT_EVERY);
+    let is_held_out = |index: usize| {
+        flights.len() > 1 && (flights.len() - 1 - index).is_multiple_of(HOLD_OUT_EVERY)
+    };
     let those = |held: bool| -> Vec<&Flight> {
-        flights.iter().enumerate().filter(|&(i, _)| is_held_out(i) == held).map(|(_, flight)| flight).collect()
+        flights
+            .iter()
+            .enumerate()
+            .filter(|&(i, _)| is_held_out(i) == held)
+            .map(|(_, flight)| flight)
+            .collect()
     };
 
     // Where the logged roll is taken as given, its lag must stay the one that was used to follow it.
     let has_roll = flights.iter().all(|flight| !logs[flight.log].channel(Channel::Roll).is_empty());
-    let parameters = Parameter::all().filter(|&p| options.frees(p) && (has_roll || p.key() != "actuators.roll_lag"));
-    let mut estimator = Estimator::new(Unknowns { guess: *guess, parameters: parameters.collect() });
+    let parameters = Parameter::all()
+        .filter(|&p| options.frees(p) && (has_roll || p.key() != "actuators.roll_lag"));
+    let mut estimator =
+        Estimator::new(Unknowns { guess: *guess, parameters: parameters.collect() });
     estimator.settle(&those(false))?;
     let blind = estimator.clone();
     let all: Vec<_> = flights.iter().collect();
     estimator.settle(&all)?;
     // Taken before any are dropped, these allow for the doubt in the undetermined parameters too.
     let uncertainties = estimator.uncertainties();
-    estimator.drop_undetermined();
+    estimator.drop_undetermined(&all);
     let converged = estimator.settle(&all)?;
     let (model, bounded) = make_valid(&mut estimator, &all, options)?;
 
     let estimate = |parameter: Parameter| {
-        let status = match uncertainties.get(&parameter).filter(|_| estimator.unknowns.parameters.contains(&parameter)) {
+        let status = match uncertainties
+            .get(&parameter)
+            .filter(|_| estimator.unknowns.parameters.contains(&parameter))
+        {
             Some(&uncertainty) => Status::Fitted { uncertainty },
             None if bounded.contains(&parameter) => Status::Bounded,
             None if options.frees(parameter) => Status::Undetermined,
             None => Status::Fixed,
         };
-        Estimate { parameter, guess: parameter.of(guess), value: parameter.of(model.vehicle()), status }
+        Estimate {
+            parameter,
+            guess: parameter.of(guess),
+            value: parameter.of(model.vehicle()),
+            status,
+        }
     };
     let estimates = Parameter::all().map(estimate).collect();
-    let spans: Vec<_> = flights.iter().enumerate().map(|(index, flight)| {
-        let (held_out, [start, end]) = (is_held_out(index), flight.span);
-        let model = if held_out { &blind } else { &estimator };
-        let predictions = predict(model.flyer(), &model.noise, flight, HORIZON);
-        FlightSpan { log: logs[flight.log].name().to_owned(), start, end, held_out, predictions }
-    }).collect();
+    let spans: Vec<_> = flights
+        .iter()
+        .enumerate()
+        .map(|(index, flight)| {
+            let (held_out, [start, end]) = (is_held_out(index), flight.span);
+            let model = if held_out { &blind } else { &estimator };
+            let predictions = predict(model.flyer(), &model.noise, flight, HORIZON);
+            FlightSpan {
+                log: logs[flight.log].name().to_owned(),
+                start,
+                end,
+                held_out,
+                predictions,
+            }
+        })
+        .collect();
     let unfitted = Flyer { vehicle: *guess, ..blind.flyer() };
-    let guessed: Vec<_> = those(true).into_iter().flat_map(|flight| predict(unfitted, &blind.noise, flight, HORIZON)).collect();
+    let guessed: Vec<_> = those(true)
+        .into_iter()
+        .flat_map(|flight| predict(unfitted, &blind.noise, flight, HORIZON))
+        .collect();
     let held_out = held_out(&spans, &guessed);
     let (gust_times, noise) = (estimator.flyer().gust_times, estimator.noise);
     Ok(Fit { model, estimates, flights: spans, held_out, converged, notes, gust_times, noise })
 }
 
 /// The flights of all the logs, and notes on what the logs lack.
-fn find_flights(logs: &[Log], guess: &AveragedModel) -> Result<(Vec<Flight>, Vec<String>), FitError> {
+fn find_flights(
+    logs: &[Log],
+    guess: &AveragedModel,
+) -> Result<(Vec<Flight>, Vec<String>), FitError> {
     let (mut flights, mut notes, mut time) = (Vec::new(), Vec::new(), 0.0);
     for (index, log) in logs.iter().enumerate() {
         match flights::find(index, log, guess, 1) {
             Ok(found) => {
                 time += found.iter().map(|flight| flight.span[1] - flight.span[0]).sum::<f64>();
-                notes.extend(log.warnings().iter().map(|warning| format!("{}: {warning}", log.name())));
+                notes.extend(
+                    log.warnings().iter().map(|warning| format!("{}: {warning}", log.name())),
+                );
                 flights.extend(found);
             }
             Err(cause) => notes.push(no_flight(log, cause)),
@@ -131,14 +169,27 @@ fn find_flights(logs: &[Log], guess: &AveragedModel) -> Result<(Vec<Flight>, Vec
     match flights[..] {
         [] => return Err(FitError::NoFlight(notes)),
         // A lone flight is cut up, so that a part can be held out.
-        [Flight { log, .. }] => flights = flights::find(log, &logs[log], guess, HOLD_OUT_EVERY).unwrap_or(flights),
+        [Flight { log, .. }] => {
+            flights = flights::find(log, &logs[log], guess, HOLD_OUT_EVERY).unwrap_or(flights)
+        }
         _ => {}
     }
-    let effects = ["the tail is taken as fixed at 0", "the wings are taken as still", "the logged roll is taken as given"];
+    let effects = [
+        "the tail is taken as fixed at 0",
+        "the wings are taken as still",
+        "the logged roll is taken as given",
+    ];
     for (channel, effect) in Channel::ALL.into_iter().zip(effects) {
-        let mut lacking = flights.iter().map(|flight| &logs[flight.log]).filter(|log| log.channel(channel).is_empty());
+        let mut lacking = flights
+            .iter()
+            .map(|flight| &logs[flight.log])
+            .filter(|log| log.channel(channel).is_empty());
         if let Some(log) = lacking.next() {
-            let others = if lacking.any(|other| other.name() != log.name()) { " and others have" } else { " has" };
+            let others = if lacking.any(|other| other.name() != log.name()) {
+                " and others have"
+            } else {
+                " has"
+            };
             notes.push(format!("{}{others} no {channel}, so {effect}", log.name()));
         }
     }
@@ -146,27 +197,36 @@ fn find_flights(logs: &[Log], guess: &AveragedModel) -> Result<(Vec<Flight>, Vec
 }
 
 fn no_flight(log: &Log, cause: NoFlight) -> String {
-    let causes: Vec<_> = [cause.to_string()].into_iter().chain(log.warnings().iter().cloned()).collect();
+    let causes: Vec<_> =
+        [cause.to_string()].into_iter().chain(log.warnings().iter().cloned()).collect();
     format!("{} holds no flight: {}", log.name(), causes.join("; "))
 }
 
 /// Holds parameters that left their valid range at its edge. Returns the model, and those.
-fn make_valid(estimator: &mut Estimator, flights: &[&Flight], options: &Options) -> Result<(AveragedModel, Vec<Parameter>), FitError> {
+fn make_valid(
+    estimator: &mut Estimator,
+    flights: &[&Flight],
+    options: &Options,
+) -> Result<(AveragedModel, Vec<Parameter>), FitError> {
     let mut bounded = Vec::new();
     loop {
         let mut vehicle = estimator.flyer().vehicle;
         for parameter in &estimator.unknowns.parameters {
             let value = parameter.of(&vehicle);
-            parameter.set(&mut vehicle, format!("{value:.0$e}", DIGITS - 1).parse().unwrap_or(value));
+            parameter
+                .set(&mut vehicle, format!("{value:.0$e}", DIGITS - 1).parse().unwrap_or(value));
         }
         let error = match AveragedModel::new(vehicle) {
             Ok(model) => return Ok((model, bounded)),
             Err(error) => error,
         };
-        let parameter = error.key().parse().ok().filter(|&p| options.frees(p) && !bounded.contains(&p));
+        let parameter =
+            error.key().parse().ok().filter(|&p| options.frees(p) && !bounded.contains(&p));
         match (parameter, error) {
             // The power law does not affect the motion, so nothing else need change.
-            (Some(parameter), VehicleError::FreeEnergy { least, .. }) => estimator.pin(parameter, least),
+            (Some(parameter), VehicleError::FreeEnergy { least, .. }) => {
+                estimator.pin(parameter, least)
+            }
             (Some(parameter), VehicleError::OutOfRange(range)) => {
                 estimator.pin(parameter, range.value.max(range.low).min(range.high));
                 estimator.settle(flights)?;
@@ -178,7 +238,8 @@ fn make_valid(estimator: &mut Estimator, flights: &[&Flight], options: &Options)
 }
 
 fn held_out(flights: &[FlightSpan], guessed: &[Prediction]) -> Option<HeldOut> {
-    let fitted = || flights.iter().filter(|flight| flight.held_out).flat_map(|flight| &flight.predictions);
+    let fitted =
+        || flights.iter().filter(|flight| flight.held_out).flat_map(|flight| &flight.predictions);
     let median = |mut values: Vec<f64>| {
         values.sort_by(f64::total_cmp);
         Some((values.get(values.len() / 2)? + values[(values.len() - 1) / 2]) / 2.0)

@@ -62,7 +62,8 @@ impl Kernel for Advance<'_> {
         let commands = each!(|i| zero.constant(self.step.command[i]));
         fly(&mut state, &equations, &commands, duration, zero.constant(fleet.period));
 
-        let faded: [_; 3] = each!(|i| state[WIND + i] * (decay(duration / zero.load(&fleet.gust_times[i])) - zero.constant(1.0)));
+        let faded: [_; 3] = each!(|i| state[WIND + i]
+            * (decay(duration / zero.load(&fleet.gust_times[i])) - zero.constant(1.0)));
         let change = Airflow::of(&state).gust(faded);
         for (i, lanes) in self.states.iter_mut().enumerate() {
             (state[i] + change[i]).store(lanes);
@@ -75,7 +76,13 @@ impl Kernel for Advance<'_> {
 
 /// One step in a steady wind.
 #[inline(always)]
-fn fly<R: Real>(state: &mut [R; STATES], equations: &Equations<R>, commands: &Commands<R>, duration: R, period: R) {
+fn fly<R: Real>(
+    state: &mut [R; STATES],
+    equations: &Equations<R>,
+    commands: &Commands<R>,
+    duration: R,
+    period: R,
+) {
     let (before, start): (_, Motion<R>) = (*state, each!(|i| state[MOTION[i]]));
     let halfway = equations.lagged(&start, commands, duration * duration.constant(0.5));
     let stroke_rate = halfway.frequency * duration.constant(TAU);

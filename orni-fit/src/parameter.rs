@@ -130,7 +130,9 @@ impl Parameter {
             Factor => return [start * x.exp(); 2],
             Amount(amount) => amount,
             Arm => arm,
-            Moment => guess.mass * guess.gravity * arm / guess.limits.max_frequency.max(1.0).powi(2),
+            Moment => {
+                guess.mass * guess.gravity * arm / guess.limits.max_frequency.max(1.0).powi(2)
+            }
         };
         [start + amount * x, amount]
     }

@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use crate::filter::filter;
 use crate::filter::noise::{Noise, PerSource};
-use crate::state::{POSITION, ROLL, State};
 use crate::fleet::{Fleet, Flyer};
 use crate::flights::{Flight, Step};
 use crate::log::Pose;
 use crate::rotation::{difference, length, wrap};
+use crate::state::{POSITION, ROLL, State};
 
 /// The filter follows a flight for this long (s) before the first prediction, to find its speed.
 const WARM_UP: f64 = 0.2;
@@ -29,31 +29,47 @@ pub struct Prediction {
 impl Prediction {
     /// How long it is (s).
     pub fn duration(&self) -> f64 {
-        self.logged.last().zip(self.logged.first()).map_or(0.0, |(last, first)| last.time - first.time)
+        self.logged
+            .last()
+            .zip(self.logged.first())
+            .map_or(0.0, |(last, first)| last.time - first.time)
     }
 
     /// How far from the log it ends (m); infinite if the model tumbles.
     pub fn gap(&self) -> f64 {
         let ends = self.logged.last().zip(self.predicted.last());
-        let gap = ends.map_or(0.0, |(logged, predicted)| length(difference(logged.position, predicted.position)));
+        let gap = ends.map_or(0.0, |(logged, predicted)| {
+            length(difference(logged.position, predicted.position))
+        });
         if gap.is_nan() { f64::INFINITY } else { gap }
     }
 }
 
 /// Predicts a flight in stretches of `horizon` (s), or whole if it is shorter. Each starts from
 /// the filter's estimate, which has seen nothing later.
-pub(crate) fn predict(flyer: Flyer, noise: &Noise, flight: &Flight, horizon: f64) -> Vec<Prediction> {
+pub(crate) fn predict(
+    flyer: Flyer,
+    noise: &Noise,
+    flight: &Flight,
+    horizon: f64,
+) -> Vec<Prediction> {
     let fleet = Fleet::new([flyer; LANES]);
     let corrections = filter(&fleet, noise, flight, &mut PerSource::default());
-    let sightings = flight.steps.iter().enumerate().filter_map(|(i, step)| Some((i, step.sighting?.pose.time)));
-    let sightings: Vec<_> = sightings.filter(|&(_, time)| time >= flight.span[0] + WARM_UP).collect();
+    let sightings =
+        flight.steps.iter().enumerate().filter_map(|(i, step)| Some((i, step.sighting?.pose.time)));
+    let sightings: Vec<_> =
+        sightings.filter(|&(_, time)| time >= flight.span[0] + WARM_UP).collect();
     let (mut rest, mut predictions) = (&sightings[..], Vec::new());
     while let &[(first, start), _, ..] = rest {
         if flight.span[1] - start < horizon && !predictions.is_empty() {
             break;
         }
         let last = rest.partition_point(|&(_, time)| time <= start + horizon).max(2) - 1;
-        predictions.push(fly(&fleet, corrections[first].state, &flight.steps[first..=rest[last].0]));
+        predictions.push(fly(
+            &fleet,
+            corrections[first].state,
+            &flight.steps[first..=rest[last].0],
+        ));
         rest = &rest[last..];
     }
     predictions

@@ -119,11 +119,18 @@ impl Fit {
 
     /// The text of the guess's file with the fitted values in it. Comments and layout are kept.
     pub fn edit_toml(&self, guess: &str) -> Result<String, EditError> {
-        let mut document: DocumentMut = guess.replace('\u{a0}', " ").parse().map_err(|error: toml_edit::TomlError| EditError(error.message().to_owned()))?;
+        let mut document: DocumentMut = guess
+            .replace('\u{a0}', " ")
+            .parse()
+            .map_err(|error: toml_edit::TomlError| EditError(error.message().to_owned()))?;
         for estimate in self.estimates.iter().filter(|estimate| estimate.value != estimate.guess) {
             let key = estimate.parameter.key();
-            let item = key.split('.').try_fold(document.as_item_mut(), |item, part| item.as_table_like_mut()?.get_mut(part));
-            let old = item.and_then(|item| item.as_value_mut()).ok_or_else(|| EditError(format!("it lacks {key}")))?;
+            let item = key.split('.').try_fold(document.as_item_mut(), |item, part| {
+                item.as_table_like_mut()?.get_mut(part)
+            });
+            let old = item
+                .and_then(|item| item.as_value_mut())
+                .ok_or_else(|| EditError(format!("it lacks {key}")))?;
             let mut new = Value::from(estimate.value);
             *new.decor_mut() = old.decor().clone();
             *old = new;

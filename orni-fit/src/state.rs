@@ -26,7 +26,8 @@ pub(crate) const TAIL: usize = 16;
 pub(crate) const FREQUENCY: usize = 17;
 pub(crate) const STATES: usize = 18;
 /// Where each value of the model's `Motion` is.
-pub(crate) const MOTION: [usize; 11] = [0, 1, 2, SPEED, ATTACK, PITCH, PITCH_RATE, HEADING, TAIL, FREQUENCY, ROLL];
+pub(crate) const MOTION: [usize; 11] =
+    [0, 1, 2, SPEED, ATTACK, PITCH, PITCH_RATE, HEADING, TAIL, FREQUENCY, ROLL];
 
 pub(crate) type State = [f32; STATES];
 /// A state in each lane.

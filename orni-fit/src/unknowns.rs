@@ -29,7 +29,8 @@ impl Unknowns {
         for (parameter, &x) in self.parameters.iter().zip(x) {
             parameter.set(&mut vehicle, parameter.moved(&self.guess, x)[0]);
         }
-        let time = |i: usize| MIN_GUST_TIME + (GUST_TIME_SCALE * x[self.parameters.len() + i]).exp();
+        let time =
+            |i: usize| MIN_GUST_TIME + (GUST_TIME_SCALE * x[self.parameters.len() + i]).exp();
         Flyer { vehicle, gust_times: [time(0), time(0), time(1)] }
     }
 }

@@ -10,20 +10,25 @@ mod smoother;
 
 use std::array::from_fn;
 
+use crate::state::{
+    ATTACK, Airflow, ESTIMATED, FREQUENCY, HEADING, MEASURED, PITCH, POSITION, ROLL, SPEED, STATES,
+    State, TAIL, sighted,
+};
 use matrix::{Half, Matrix, Row, ZERO, add_outer, congruence, transpose};
-use noise::{FIRST_GUSTS, FIRST_RIPPLES, GUSTS, MEASUREMENTS, Noise, PerSource, Score, Source, WALKS};
+use noise::{
+    FIRST_GUSTS, FIRST_RIPPLES, GUSTS, MEASUREMENTS, Noise, PerSource, Score, Source, WALKS,
+};
 use orni_math::{Isa, Kernel, LANES, dispatch};
-use crate::state::{ESTIMATED, FREQUENCY, HEADING, MEASURED, PITCH, POSITION, ROLL, STATES, State, TAIL, SPEED, ATTACK, Airflow, sighted};
 
 use crate::fleet::Fleet;
 use crate::flights::{Flight, Sighting, Step};
 use crate::rotation::wrap;
 
-/// An innovation past this many standard deviations is an outlier. Its variance is raised until it
-/// is this many, so that the wilder it is, the less it moves anything.
+/// An innovation past this many standard deviations is an outlier. Its variance is raised by the
+/// fourth power of its excess, so that the wilder it is, the less it moves anything.
 const OUTLIER: f64 = 4.0;
-/// After this many sightings in a row with outliers, the filter has lost the vehicle.
-const MAX_OUTLIERS: usize = 10;
+/// After this long (s) with no sighting free of outliers, the filter has lost the vehicle.
+const MAX_DOUBT: f64 = 0.3;
 /// It has also lost it if the airspeed (m/s), the pitch or the angle of attack (rad) nears a singularity.
 const MIN_SPEED: f32 = 0.2;
 const MAX_ANGLE: f32 = 1.45;
@@ -55,10 +60,22 @@ struct Linearisation {
 }
 
 /// Filters a flight with the vehicle in every lane of `fleet`, and adds its evidence to `scores`.
-pub(crate) fn filter(fleet: &Fleet, noise: &Noise, flight: &Flight, scores: &mut PerSource<Score>) -> Vec<Correction> {
+pub(crate) fn filter(
+    fleet: &Fleet,
+    noise: &Noise,
+    flight: &Flight,
+    scores: &mut PerSource<Score>,
+) -> Vec<Correction> {
     let mut state = [0.0; STATES];
     [state[TAIL], state[FREQUENCY], _] = flight.steps[0].command.map(|command| command as f32);
-    let filter = Filter { fleet, noise, state, power: 0.0, covariance: ZERO, outliers: MAX_OUTLIERS };
+    let filter = Filter {
+        fleet,
+        noise,
+        state,
+        power: 0.0,
+        covariance: ZERO,
+        doubted_since: Some(f64::NEG_INFINITY),
+    };
     dispatch(Pass { filter, steps: &flight.steps, scores })
 }
 
@@ -77,7 +94,12 @@ impl Kernel for Pass<'_> {
         let mut linearisations = Vec::with_capacity(self.steps.len());
         for step in self.steps {
             let mut linearisation = self.filter.predict(isa.f64x8(), step);
-            corrections.push(self.filter.correct(isa.f64x8(), step, &mut linearisation, self.scores));
+            corrections.push(self.filter.correct(
+                isa.f64x8(),
+                step,
+                &mut linearisation,
+                self.scores,
+            ));
             linearisations.push(linearisation);
         }
         smoother::score(isa.f64x8(), self.steps, &corrections, &linearisations, self.scores);
@@ -92,8 +114,8 @@ struct Filter<'a> {
     /// The model's power in that state (W).
     power: f64,
     covariance: Matrix,
-    /// How many sightings in a row have had outliers.
-    outliers: usize,
+    /// The time since which every sighting has had outliers (s).
+    doubted_since: Option<f64>,
 }
 
 impl Filter<'_> {
@@ -123,7 +145,13 @@ impl Filter<'_> {
     }
 
     #[inline(always)]
-    fn correct(&mut self, lanes: impl Half, step: &Step, linearisation: &mut Linearisation, scores: &mut PerSource<Score>) -> Correction {
+    fn correct(
+        &mut self,
+        lanes: impl Half,
+        step: &Step,
+        linearisation: &mut Linearisation,
+        scores: &mut PerSource<Score>,
+    ) -> Correction {
         let mut correction = Correction {
             restarted: false,
             gains: [[0.0; ESTIMATED]; MEASURED],
@@ -135,32 +163,42 @@ impl Filter<'_> {
             let expected = self.power;
             let usual = self.noise[Source::Power] * expected * expected;
             let variance = robust(usual, power - expected);
-            scores[Source::Power].add((power - expected).powi(2) / variance / self.noise[Source::Power], 1.0 / self.noise[Source::Power]);
-            correction.weights[MEASURED] = if variance > 0.0 { variance.sqrt().recip() as f32 } else { 0.0 };
+            scores[Source::Power].add(
+                (power - expected).powi(2) / variance / self.noise[Source::Power],
+                1.0 / self.noise[Source::Power],
+            );
+            correction.weights[MEASURED] =
+                if variance > 0.0 { variance.sqrt().recip() as f32 } else { 0.0 };
         }
         match &step.sighting {
-            Some(sighting) if self.is_lost() => {
+            Some(sighting) if self.is_lost(sighting.pose.time) => {
                 linearisation.gusts = self.restart(lanes, sighting);
                 correction.restarted = true;
             }
-            Some(sighting) => linearisation.innovations = self.measure(lanes, sighting, &mut correction),
+            Some(sighting) => {
+                linearisation.innovations = self.measure(lanes, sighting, &mut correction)
+            }
             None => {}
         }
         correction.state = self.state;
         correction
     }
 
-    fn is_lost(&self) -> bool {
-        let is_regular = self.state[SPEED] > MIN_SPEED && [PITCH, ATTACK].iter().all(|&i| self.state[i].abs() < MAX_ANGLE);
-        let is_finite = (0..ESTIMATED).all(|i| (self.covariance[i][i] + f64::from(self.state[i])).is_finite());
-        self.outliers >= MAX_OUTLIERS || !is_regular || !is_finite
+    fn is_lost(&self, time: f64) -> bool {
+        let is_regular = self.state[SPEED] > MIN_SPEED
+            && [PITCH, ATTACK].iter().all(|&i| self.state[i].abs() < MAX_ANGLE);
+        let is_finite =
+            (0..ESTIMATED).all(|i| (self.covariance[i][i] + f64::from(self.state[i])).is_finite());
+        self.doubted_since.is_some_and(|since| time - since > MAX_DOUBT)
+            || !is_regular
+            || !is_finite
     }
 
     /// Returns the directions of the unknown wind.
     #[inline(always)]
     fn restart(&mut self, lanes: impl Half, sighting: &Sighting) -> [Row; 3] {
         self.state[..ESTIMATED].copy_from_slice(&sighted(sighting));
-        (self.covariance, self.outliers) = (ZERO, 0);
+        (self.covariance, self.doubted_since) = (ZERO, None);
         for (i, deviation) in FIRST_DEVIATIONS.into_iter().enumerate() {
             self.covariance[i][i] = deviation * deviation;
         }
@@ -176,7 +214,12 @@ impl Filter<'_> {
 
     /// Takes in the parts of a pose one at a time, and returns their innovations.
     #[inline(always)]
-    fn measure(&mut self, lanes: impl Half, sighting: &Sighting, correction: &mut Correction) -> [f64; MEASURED] {
+    fn measure(
+        &mut self,
+        lanes: impl Half,
+        sighting: &Sighting,
+        correction: &mut Correction,
+    ) -> [f64; MEASURED] {
         let ([moved, measured], mut has_outlier) = (targets(sighting, self.state[HEADING]), false);
         let mut innovations = [0.0; MEASURED];
         for i in 0..MEASURED {
@@ -195,7 +238,7 @@ impl Filter<'_> {
             }
             (correction.weights[i], innovations[i]) = (inverse.sqrt() as f32, innovation.into());
         }
-        self.outliers = if has_outlier { self.outliers + 1 } else { 0 };
+        self.doubted_since = has_outlier.then(|| self.doubted_since.unwrap_or(sighting.pose.time));
         innovations
     }
 }
@@ -222,5 +265,5 @@ pub(crate) fn targets(sighting: &Sighting, heading: f32) -> [[f32; MEASURED]; 2]
 
 #[inline(always)]
 fn robust(variance: f64, innovation: f64) -> f64 {
-    variance.max((innovation / OUTLIER).powi(2))
+    variance.max((innovation / OUTLIER).powi(4) / variance)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::state::{HEADING, LIFT_RIPPLE, MOMENT_RIPPLE, PITCH_RATE, ROLL, SPEED, ATTACK};
+use crate::state::{ATTACK, HEADING, LIFT_RIPPLE, MOMENT_RIPPLE, PITCH_RATE, ROLL, SPEED};
 
 /// One way in which a log departs from the model.
 #[derive(Clone, Copy)]
@@ -115,7 +115,8 @@ impl Noise {
         for ((variance, score), [_, least]) in self.0.iter_mut().zip(scores.0).zip(DEVIATIONS) {
             let ratio = score.found / score.expected;
             if ratio.is_finite() {
-                let new = (*variance * ratio.clamp(1.0 / MAX_FACTOR, MAX_FACTOR)).max(least * least);
+                let new =
+                    (*variance * ratio.clamp(1.0 / MAX_FACTOR, MAX_FACTOR)).max(least * least);
                 rise += 0.5 * (score.found - score.expected) * (new - *variance);
                 *variance = new;
             }

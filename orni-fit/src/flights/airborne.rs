@@ -38,20 +38,28 @@ pub(super) fn floor(motions: &[Motion]) -> Option<f64> {
 }
 
 /// `frequency` is the most that the wings can be beating at (Hz).
-pub(super) fn phase(motion: &Motion, frequency: f64, floor: Option<f64>, guess: &AveragedVehicle) -> Phase {
+pub(super) fn phase(
+    motion: &Motion,
+    frequency: f64,
+    floor: Option<f64>,
+    guess: &AveragedVehicle,
+) -> Phase {
     let (speed, [roll, pitch, _]) = (length(motion.velocity), motion.pose.attitude);
     if !(speed >= guess.limits.min_airspeed.max(REST_SPEED)) {
         return Phase::Slow;
     }
     let path = motion.velocity.map(|part| part / speed);
-    if dot(path, nose(motion.pose.attitude)) < MIN_ALIGNMENT || roll.abs().max(pitch.abs()) > MAX_TILT {
+    if dot(path, nose(motion.pose.attitude)) < MIN_ALIGNMENT
+        || roll.abs().max(pitch.abs()) > MAX_TILT
+    {
         return Phase::Sideways;
     }
     // A hand or the floor shows as a force that the air and the wings could not have made.
     let [x, y, z] = motion.acceleration;
     let force = [x, y, z + guess.gravity];
     let thrust = THRUST_MARGIN * guess.flapping.thrust * frequency.powi(2) / guess.mass;
-    let pressure = 0.5 * guess.air_density * (speed.powi(2) + (guess.flapping.wash * frequency).powi(2));
+    let pressure =
+        0.5 * guess.air_density * (speed.powi(2) + (guess.flapping.wash * frequency).powi(2));
     let air = MAX_FORCE_COEFFICIENT * pressure * (guess.wing.area + guess.tail.area) / guess.mass;
     let is_pushed = dot(force, path) > thrust + ACCELERATION_NOISE;
     let is_held = length(force) > air + thrust + ACCELERATION_NOISE;

@@ -5,13 +5,13 @@ mod smooth;
 mod steps;
 
 use airborne::{Phase, floor, phase};
-use orni_dynamics::{AveragedModel, AveragedVehicle};
+use orni_dynamics::{AveragedModel, AveragedVehicle, MAX_AIRSPEED};
 use smooth::{Motion, smooth};
 pub(crate) use steps::{Sighting, Step};
 use steps::{held_mean, steps};
 
 use crate::log::{Channel, Log, Pose};
-use crate::rotation::{length, wrap};
+use crate::rotation::{difference, length, wrap};
 
 /// Poses closer together than this (s) cost time and tell little more, and are skipped.
 const MIN_SPACING: f64 = 0.004;
@@ -42,21 +42,34 @@ pub enum NoFlight {
     #[error("the vehicle is never tracked")]
     NeverTracked,
     /// It stays below the guess's least airspeed.
-    #[error("the vehicle moves at {fastest:.2} m/s at most, below its min_airspeed of {needed} m/s")]
+    #[error(
+        "the vehicle moves at {fastest:.2} m/s at most, below its min_airspeed of {needed} m/s"
+    )]
     TooSlow {
         /// The greatest speed in the log (m/s).
         fastest: f64,
         /// The least that counts as flight (m/s).
         needed: f64,
     },
+    /// It is mostly faster than the model covers.
+    #[error(
+        "the vehicle moves at over {MAX_AIRSPEED} m/s; are its lengths in metres, and its times in seconds?"
+    )]
+    TooFast,
     /// It moves, but not as a flyer does.
-    #[error("the vehicle seldom moves upright and nose first; are the axes and the angles' units right?")]
+    #[error(
+        "the vehicle is not upright and nose first for {MIN_DURATION} s; it tumbles, or the axes or the angles' units are wrong"
+    )]
     NotNoseFirst,
     /// Something other than the air moves it.
-    #[error("the vehicle is never in free flight for {MIN_DURATION} s; it is held, or on the floor")]
+    #[error(
+        "the vehicle is never in free flight for {MIN_DURATION} s; it is held, or on the floor"
+    )]
     NeverFree,
     /// The commands were logged at other times.
-    #[error("its {channel} runs from {first:.2} to {last:.2} s, while the vehicle is not flying; is the clock's offset right?")]
+    #[error(
+        "its {channel} runs from {first:.2} to {last:.2} s, while the vehicle is not flying; is the clock's offset right?"
+    )]
     NoCommands {
         /// The command that is missing.
         channel: Channel,
@@ -68,7 +81,12 @@ pub enum NoFlight {
 }
 
 /// The flights of the `log` at `index`. Each is cut into at least `parts`, if it is long enough.
-pub(crate) fn find(index: usize, log: &Log, model: &AveragedModel, parts: usize) -> Result<Vec<Flight>, NoFlight> {
+pub(crate) fn find(
+    index: usize,
+    log: &Log,
+    model: &AveragedModel,
+    parts: usize,
+) -> Result<Vec<Flight>, NoFlight> {
     let guess = model.vehicle();
     let mut flying = free_flight(log, guess)?;
     for channel in [Channel::Tail, Channel::Frequency, Channel::Roll] {
@@ -86,7 +104,8 @@ pub(crate) fn find(index: usize, log: &Log, model: &AveragedModel, parts: usize)
     let mut flights = Vec::new();
     for run in runs(&flying) {
         let [start, end] = span(run);
-        let count = ((end - start) / MAX_DURATION).ceil().max((parts as f64).min((end - start).floor()));
+        let count =
+            ((end - start) / MAX_DURATION).ceil().max((parts as f64).min((end - start).floor()));
         for part in run.chunks(run.len().div_ceil(count as usize)) {
             flights.push(Flight { log: index, span: span(part), steps: steps(log, part, model) });
         }
@@ -96,17 +115,30 @@ pub(crate) fn find(index: usize, log: &Log, model: &AveragedModel, parts: usize)
 
 /// The moments of free flight, among which there is at least one of [`runs`].
 fn free_flight(log: &Log, guess: &AveragedVehicle) -> Result<Vec<Motion>, NoFlight> {
-    let mut poses: Vec<Pose> = log.poses().iter().map(|&pose| Pose { attitude: pose.attitude.map(wrap), ..pose }).collect();
+    let mut poses: Vec<Pose> = log
+        .poses()
+        .iter()
+        .map(|&pose| Pose { attitude: pose.attitude.map(wrap), ..pose })
+        .collect();
     poses.dedup_by(|next, kept| next.time - kept.time < MIN_SPACING);
+    let is_too_fast = |pair: &&[Pose]| {
+        length(difference(pair[0].position, pair[1].position))
+            > MAX_AIRSPEED * (pair[1].time - pair[0].time)
+    };
+    if 2 * poses.windows(2).filter(is_too_fast).count() > poses.len() {
+        return Err(NoFlight::TooFast);
+    }
     let motions = smooth(&poses);
     let floor = floor(&motions);
     let phase = |motion: &Motion| {
         // The wings may still be slowing from an earlier command.
-        let times = [0.0, SETTLING_LAGS * guess.actuators.motor_lag].map(|ago| motion.pose.time - ago);
+        let times =
+            [0.0, SETTLING_LAGS * guess.actuators.motor_lag].map(|ago| motion.pose.time - ago);
         let commands = times.map(|time| held_mean(log.channel(Channel::Frequency), time, time));
         phase(motion, commands.into_iter().flatten().fold(0.0, f64::max), floor, guess)
     };
-    let reaching = |least| motions.iter().copied().filter(|m| phase(m) >= least).collect::<Vec<_>>();
+    let reaching =
+        |least| motions.iter().copied().filter(|m| phase(m) >= least).collect::<Vec<_>>();
     let lasts = |motions: &[Motion]| runs(motions).next().is_some();
     let flying = reaching(Phase::Flying);
     if lasts(&flying) {
@@ -117,7 +149,9 @@ fn free_flight(log: &Log, guess: &AveragedVehicle) -> Result<Vec<Motion>, NoFlig
     Err(match fastest {
         None => NoFlight::NeverTracked,
         Some(fastest) if fastest < needed => NoFlight::TooSlow { fastest, needed },
-        _ if lasts(&reaching(Phase::Sideways)) && !lasts(&reaching(Phase::Handled)) => NoFlight::NotNoseFirst,
+        _ if lasts(&reaching(Phase::Sideways)) && !lasts(&reaching(Phase::Handled)) => {
+            NoFlight::NotNoseFirst
+        }
         _ => NoFlight::NeverFree,
     })
 }
@@ -125,7 +159,8 @@ fn free_flight(log: &Log, guess: &AveragedVehicle) -> Result<Vec<Motion>, NoFlig
 /// The stretches between long gaps that have enough in them to be flights.
 fn runs(motions: &[Motion]) -> impl Iterator<Item = &[Motion]> {
     motions.chunk_by(|a, b| b.pose.time - a.pose.time <= MAX_DROPOUT).filter(|run| {
-        let mut gaps: Vec<_> = run.windows(2).map(|pair| pair[1].pose.time - pair[0].pose.time).collect();
+        let mut gaps: Vec<_> =
+            run.windows(2).map(|pair| pair[1].pose.time - pair[0].pose.time).collect();
         gaps.sort_by(f64::total_cmp);
         run.len() >= MIN_POSES && gaps[gaps.len() / 2] * run.len() as f64 >= MIN_DURATION
     })

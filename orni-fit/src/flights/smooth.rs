@@ -36,13 +36,20 @@ pub(super) fn smooth(poses: &[Pose]) -> Vec<Motion> {
         let before = poses[..index].iter().rev().enumerate().take_while(is_near);
         let after = poses[index + 1..].iter().enumerate().take_while(is_near);
         window.clear();
-        window.extend([&pose].into_iter().chain(before.chain(after).map(|(_, other)| other)).map(|other| {
-            let [x, y, z] = from_fn(|i| other.position[i] - pose.position[i]);
-            (other.time - pose.time, [x, y, z, other.attitude[0]])
-        }));
+        window.extend([&pose].into_iter().chain(before.chain(after).map(|(_, other)| other)).map(
+            |other| {
+                let [x, y, z] = from_fn(|i| other.position[i] - pose.position[i]);
+                (other.time - pose.time, [x, y, z, other.attitude[0]])
+            },
+        ));
         let [x, y, z, roll] = robust_parabolas(&mut window)?;
         let [velocity, half] = [1, 2].map(|power| [x[power], y[power], z[power]]);
-        Some(Motion { pose, velocity, acceleration: half.map(|a| 2.0 * a), roll: [roll[0], roll[1]] })
+        Some(Motion {
+            pose,
+            velocity,
+            acceleration: half.map(|a| 2.0 * a),
+            roll: [roll[0], roll[1]],
+        })
     };
     poses.iter().enumerate().filter_map(motion).collect()
 }
@@ -53,7 +60,9 @@ fn robust_parabolas(points: &mut Vec<(f64, [f64; 4])>) -> Option<[Vector; 4]> {
     while points.len() >= least {
         let curves = parabolas(points);
         let misfit = |&(t, values): &(f64, [f64; 4])| -> f64 {
-            (0..4).map(|i| ((values[i] - dot(curves[i], [1.0, t, t * t])) / OUTLIER[i]).powi(2)).sum()
+            (0..4)
+                .map(|i| ((values[i] - dot(curves[i], [1.0, t, t * t])) / OUTLIER[i]).powi(2))
+                .sum()
         };
         match points.iter().map(misfit).enumerate().max_by(|a, b| a.1.total_cmp(&b.1))? {
             (_, worst) if worst <= 1.0 => return Some(curves),

@@ -56,7 +56,8 @@ pub(super) fn steps(log: &Log, motions: &[Motion], model: &AveragedModel) -> Vec
             // With no command logged, this is the one under which the roll follows the log's.
             let following = || {
                 let share = (part as f64 + 0.5) / count;
-                let [roll, rate] = from_fn(|i| last.roll[i] + share * (motion.roll[i] - last.roll[i]));
+                let [roll, rate] =
+                    from_fn(|i| last.roll[i] + share * (motion.roll[i] - last.roll[i]));
                 roll + guess.actuators.roll_lag * rate
             };
             let command = [
@@ -65,7 +66,12 @@ pub(super) fn steps(log: &Log, motions: &[Motion], model: &AveragedModel) -> Vec
                 mean(Channel::Roll).unwrap_or_else(following),
             ];
             let power = sample_mean(log.channel(Channel::Power), start + 0.5 * duration, duration);
-            steps.push(Step { duration, command, sighting: None, power: power.filter(|_| index > 0) });
+            steps.push(Step {
+                duration,
+                command,
+                sighting: None,
+                power: power.filter(|_| index > 0),
+            });
         }
         let moved = difference(motion.pose.position, last.pose.position);
         if let Some(step) = steps.last_mut() {
@@ -97,7 +103,8 @@ pub(super) fn held_mean(samples: &[[f64; 2]], start: f64, end: f64) -> Option<f6
 }
 
 fn sample_mean(samples: &[[f64; 2]], start: f64, duration: f64) -> Option<f64> {
-    let [first, end] = [start, start + duration].map(|time| samples.partition_point(|s| s[0] < time));
+    let [first, end] =
+        [start, start + duration].map(|time| samples.partition_point(|s| s[0] < time));
     let sum: f64 = samples[first..end].iter().map(|sample| sample[1]).sum();
     (first < end).then(|| sum / (end - first) as f64)
 }

@@ -163,7 +163,6 @@ fn read_topics(
     let mut positions =
         Topic::new("vehicle_local_position", &["x", "y", "z", "xy_valid", "z_valid"]);
     let mut attitudes = Topic::new("vehicle_attitude", &["q[0]", "q[1]", "q[2]", "q[3]"]);
-    let mut landed = Topic::new("vehicle_land_detected", &["landed"]);
     let battery = Source::product("battery_status.voltage_v", "battery_status.current_a");
     let mut others = Vec::new();
     for &channel in channels {
@@ -175,7 +174,7 @@ fn read_topics(
 
     let damage = parse(path, |message| {
         let others = others.iter_mut().map(|(.., topic)| topic);
-        others.chain([&mut positions, &mut attitudes, &mut landed]).for_each(|topic| topic.take(message));
+        others.chain([&mut positions, &mut attitudes]).for_each(|topic| topic.take(message));
     })?;
     let damage = damage.map(|offset| format!("the file is cut short or damaged at byte {offset}"));
     let check = |topic: &Topic| topic.check().map_err(|cause| damage.clone().unwrap_or(cause));
@@ -203,11 +202,9 @@ fn read_topics(
         }
     }
     if positions.rows().all(|row| row[4] == 0.0) {
-        log.warn("PX4 never had a horizontal position (xy_valid is false)".to_owned());
-    }
-    // The land detector is not made for ornithopters, so it only helps to explain an empty log.
-    if log.poses().is_empty() && landed.check().is_ok() && landed.rows().all(|row| row[1] != 0.0) {
-        log.warn("PX4 reports the vehicle as landed throughout".to_owned());
+        let depths = || positions.rows().map(|row| row[3]);
+        let range = depths().fold(f64::MIN, f64::max) - depths().fold(f64::MAX, f64::min);
+        log.warn(format!("PX4 never had a horizontal position (xy_valid is false), and its height varies by {range:.1} m"));
     }
     if let Some(damage) = damage {
         log.warn(format!("{damage}, and is read up to there"));

@@ -2,3 +2,5 @@
 
 mod reading;
 mod recordings;
+mod recovery;
+mod simulation;

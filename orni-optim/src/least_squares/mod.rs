@@ -179,7 +179,11 @@ mod tests {
         }
     }
 
-    fn run(mut f: impl FnMut(&[f64], &mut NormalEquations), x: &mut [f64], options: Options) -> Summary {
+    fn run(
+        mut f: impl FnMut(&[f64], &mut NormalEquations),
+        x: &mut [f64],
+        options: Options,
+    ) -> Summary {
         minimise(&mut f, x, &options)
     }
 
@@ -192,7 +196,10 @@ mod tests {
         };
         let mut x = [0.0; 2];
         let summary = run(line, &mut x, Options::default());
-        assert_eq!((summary.stop, summary.iterations, summary.initial_cost), (Stop::Converged, 2, 15.0));
+        assert_eq!(
+            (summary.stop, summary.iterations, summary.initial_cost),
+            (Stop::Converged, 2, 15.0)
+        );
         let found = [x.to_vec(), summary.equations.covariance().unwrap().concat()].concat();
         for (found, expected) in found.iter().zip([2.0 / 3.0, 2.0, 5.0 / 6.0, -0.5, -0.5, 0.5]) {
             assert!((found - expected).abs() < 1e-8, "{found} is not {expected}");
@@ -202,8 +209,12 @@ mod tests {
     #[test]
     fn it_steps_back_from_nan_and_leaves_an_idle_unknown_alone() {
         let mut x = [10.0, 7.0];
-        let summary = run(|x, e| e.add(libm::log(x[0]), &[1.0 / x[0], 0.0]), &mut x, Options::default());
-        assert_eq!((summary.stop, x[1], summary.equations.covariance()), (Stop::Converged, 7.0, None));
+        let summary =
+            run(|x, e| e.add(libm::log(x[0]), &[1.0 / x[0], 0.0]), &mut x, Options::default());
+        assert_eq!(
+            (summary.stop, x[1], summary.equations.covariance()),
+            (Stop::Converged, 7.0, None)
+        );
         assert!((x[0] - 1.0).abs() < 1e-5);
     }
 

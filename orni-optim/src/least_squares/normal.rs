@@ -47,6 +47,11 @@ impl NormalEquations {
         &self.gradient
     }
 
+    /// The linearised cost's second derivative by the unknown at `index`. Panics past the last.
+    pub fn curvature(&self, index: usize) -> f64 {
+        self.matrix[index * self.row.len() + index]
+    }
+
     /// (JᵀJ)⁻¹ by rows: the covariance of the unknowns, if the residuals are independent and have
     /// unit variance. `None` if the residuals do not determine them all.
     pub fn covariance(&self) -> Option<Vec<Vec<f64>>> {
@@ -93,7 +98,8 @@ impl Kernel for AddRow<'_> {
         for (first, part) in (0..).step_by(WIDTH).zip(row.as_chunks::<WIDTH>().0) {
             let part = lanes.load(part);
             for (sums, &factor) in matrix.chunks_exact_mut(row.len()).zip(&*row).skip(first) {
-                part.mul_add(lanes.splat(factor), lanes.load(&sums[first..])).store(&mut sums[first..]);
+                part.mul_add(lanes.splat(factor), lanes.load(&sums[first..]))
+                    .store(&mut sums[first..]);
             }
         }
     }
