@@ -113,16 +113,6 @@ impl Estimator {
         (self.covariance, self.blocks) = (covariance.ok_or(Diverged)?, innovations.blocks);
         self.curvatures = (0..self.x.len()).map(|i| summary.equations.curvature(i)).collect();
         let rise = self.noise.learn(&scores);
-        if std::env::var("FIT_TRACE").is_ok() {
-            eprintln!(
-                "{:?} {:.1} fall {:.2} rise {:.1} {:?}",
-                summary.stop,
-                summary.cost,
-                summary.initial_cost - summary.cost,
-                rise,
-                self.flyer().gust_times
-            );
-        } // TRACE
         Ok(summary.initial_cost - summary.cost < VEHICLE_TOLERANCE && rise < NOISE_TOLERANCE)
     }
 

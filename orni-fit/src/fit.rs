@@ -4,11 +4,11 @@ use orni_dynamics::{AveragedModel, AveragedVehicle, VehicleError};
 
 use crate::estimator::{Diverged, Estimator};
 use crate::fleet::Flyer;
-use crate::flights::{self, Flight, NoFlight};
+use crate::flights::{self, Flight, Stretch};
 use crate::log::{Channel, Log};
 use crate::parameter::Parameter;
 use crate::predict::{Prediction, predict};
-use crate::report::{Estimate, Fit, FlightSpan, HeldOut, Status};
+use crate::report::{Estimate, Fit, FlightSpan, HeldOut, Scatter, Status};
 use crate::unknowns::Unknowns;
 
 /// One flight in this many is held out, counting back from the last.
@@ -29,7 +29,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// The most flight in one fit (s). It takes about 200 MB at 100 poses a second.
+    /// The most flight in one fit (s).
     pub const MAX_FLIGHT_TIME: f64 = 3600.0;
 
     fn frees(&self, parameter: Parameter) -> bool {
@@ -72,40 +72,37 @@ impl From<Diverged> for FitError {
 /// It first fits three flights in four and measures its error on the rest, and then fits them all.
 pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<Fit, FitError> {
     let guessed = AveragedModel::new(*guess).map_err(FitError::Guess)?;
-    let (flights, notes) = find_flights(logs, &guessed)?;
-    let is_held_out = |index: usize| {
-        flights.len() > 1 && (flights.len() - 1 - index).is_multiple_of(HOLD_OUT_EVERY)
-    };
-    let those = |held: bool| -> Vec<&Flight> {
-        flights
-            .iter()
-            .enumerate()
-            .filter(|&(i, _)| is_held_out(i) == held)
-            .map(|(_, flight)| flight)
-            .collect()
+    let (flights, mut notes) = find_flights(logs, &guessed)?;
+    let flown: Vec<_> =
+        flights.chunk_by(|a, b| a.log == b.log).map(|same| &logs[same[0].log]).collect();
+    notes.extend(missing_commands(&flown));
+    let all: Vec<_> = flights.iter().collect();
+    let is_held_out =
+        |index: usize| all.len() > 1 && (all.len() - 1 - index).is_multiple_of(HOLD_OUT_EVERY);
+    let those = |held| {
+        (0..all.len()).filter(|&i| is_held_out(i) == held).map(|i| all[i]).collect::<Vec<_>>()
     };
 
     // Where the logged roll is taken as given, its lag must stay the one that was used to follow it.
-    let has_roll = flights.iter().all(|flight| !logs[flight.log].channel(Channel::Roll).is_empty());
-    let parameters = Parameter::all()
-        .filter(|&p| options.frees(p) && (has_roll || p.key() != "actuators.roll_lag"));
-    let mut estimator =
-        Estimator::new(Unknowns { guess: *guess, parameters: parameters.collect() });
+    let has_roll = flown.iter().all(|log| !log.channel(Channel::Roll).is_empty());
+    let is_unknown =
+        |p: &Parameter| options.frees(*p) && (has_roll || p.key() != "actuators.roll_lag");
+    let mut estimator = Estimator::new(Unknowns {
+        guess: *guess,
+        parameters: Parameter::all().filter(is_unknown).collect(),
+    });
     estimator.settle(&those(false))?;
     let blind = estimator.clone();
-    let all: Vec<_> = flights.iter().collect();
     estimator.settle(&all)?;
     // Taken before any are dropped, these allow for the doubt in the undetermined parameters too.
-    let uncertainties = estimator.uncertainties();
+    let mut uncertainties = estimator.uncertainties();
     estimator.drop_undetermined(&all);
     let converged = estimator.settle(&all)?;
     let (model, bounded) = make_valid(&mut estimator, &all, options)?;
+    uncertainties.retain(|parameter, _| estimator.unknowns.parameters.contains(parameter));
 
     let estimate = |parameter: Parameter| {
-        let status = match uncertainties
-            .get(&parameter)
-            .filter(|_| estimator.unknowns.parameters.contains(&parameter))
-        {
+        let status = match uncertainties.get(&parameter) {
             Some(&uncertainty) => Status::Fitted { uncertainty },
             None if bounded.contains(&parameter) => Status::Bounded,
             None if options.frees(parameter) => Status::Undetermined,
@@ -118,88 +115,77 @@ pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<F
             status,
         }
     };
-    let estimates = Parameter::all().map(estimate).collect();
-    let spans: Vec<_> = flights
-        .iter()
-        .enumerate()
-        .map(|(index, flight)| {
-            let (held_out, [start, end]) = (is_held_out(index), flight.span);
-            let model = if held_out { &blind } else { &estimator };
-            let predictions = predict(model.flyer(), &model.noise, flight, HORIZON);
-            FlightSpan {
-                log: logs[flight.log].name().to_owned(),
-                start,
-                end,
-                held_out,
-                predictions,
-            }
-        })
-        .collect();
+    let span = |(index, flight): (usize, &Flight)| {
+        let (held_out, [start, end]) = (is_held_out(index), flight.span);
+        let model = if held_out { &blind } else { &estimator };
+        let predictions = predict(model.flyer(), &model.noise, flight, HORIZON);
+        FlightSpan { log: logs[flight.log].name().to_owned(), start, end, held_out, predictions }
+    };
+    let spans: Vec<_> = flights.iter().enumerate().map(span).collect();
     let unfitted = Flyer { vehicle: *guess, ..blind.flyer() };
-    let guessed: Vec<_> = those(true)
-        .into_iter()
-        .flat_map(|flight| predict(unfitted, &blind.noise, flight, HORIZON))
-        .collect();
-    let held_out = held_out(&spans, &guessed);
-    let (gust_times, noise) = (estimator.flyer().gust_times, estimator.noise);
-    Ok(Fit { model, estimates, flights: spans, held_out, converged, notes, gust_times, noise })
+    let guessed =
+        those(true).into_iter().flat_map(|flight| predict(unfitted, &blind.noise, flight, HORIZON));
+    Ok(Fit {
+        estimates: Parameter::all().map(estimate).collect(),
+        held_out: held_out(&spans, &guessed.collect::<Vec<_>>()),
+        flights: spans,
+        scatter: Scatter::of(&estimator.noise),
+        converged,
+        notes,
+        model,
+        gust_times: estimator.flyer().gust_times,
+        noise: estimator.noise,
+    })
 }
 
-/// The flights of all the logs, and notes on what the logs lack.
+/// The flights of all the logs, with their warnings and the reason for each that has none.
 fn find_flights(
     logs: &[Log],
     guess: &AveragedModel,
 ) -> Result<(Vec<Flight>, Vec<String>), FitError> {
-    let (mut flights, mut notes, mut time) = (Vec::new(), Vec::new(), 0.0);
+    let (mut stretches, mut notes, mut time) = (Vec::new(), Vec::new(), 0.0);
     for (index, log) in logs.iter().enumerate() {
-        match flights::find(index, log, guess, 1) {
+        let (name, warnings) = (log.name(), log.warnings().iter());
+        match flights::find(log, guess.vehicle()) {
             Ok(found) => {
-                time += found.iter().map(|flight| flight.span[1] - flight.span[0]).sum::<f64>();
-                notes.extend(
-                    log.warnings().iter().map(|warning| format!("{}: {warning}", log.name())),
-                );
-                flights.extend(found);
+                time += found.iter().map(Stretch::duration).sum::<f64>();
+                stretches.extend(found.into_iter().map(|stretch| (index, stretch)));
+                notes.extend(warnings.map(|warning| format!("{name}: {warning}")));
             }
-            Err(cause) => notes.push(no_flight(log, cause)),
+            Err(cause) => {
+                let more: String = warnings.flat_map(|warning| ["; ", warning]).collect();
+                notes.push(format!("{name} holds no flight: {cause}{more}"));
+            }
         }
         if time > Options::MAX_FLIGHT_TIME {
             return Err(FitError::TooLong);
         }
     }
-    match flights[..] {
-        [] => return Err(FitError::NoFlight(notes)),
+    let parts = match stretches.len() {
+        0 => return Err(FitError::NoFlight(notes)),
         // A lone flight is cut up, so that a part can be held out.
-        [Flight { log, .. }] => {
-            flights = flights::find(log, &logs[log], guess, HOLD_OUT_EVERY).unwrap_or(flights)
-        }
-        _ => {}
-    }
-    let effects = [
-        "the tail is taken as fixed at 0",
-        "the wings are taken as still",
-        "the logged roll is taken as given",
-    ];
-    for (channel, effect) in Channel::ALL.into_iter().zip(effects) {
-        let mut lacking = flights
-            .iter()
-            .map(|flight| &logs[flight.log])
-            .filter(|log| log.channel(channel).is_empty());
-        if let Some(log) = lacking.next() {
-            let others = if lacking.any(|other| other.name() != log.name()) {
-                " and others have"
-            } else {
-                " has"
-            };
-            notes.push(format!("{}{others} no {channel}, so {effect}", log.name()));
-        }
-    }
-    Ok((flights, notes))
+        1 => HOLD_OUT_EVERY,
+        _ => 1,
+    };
+    let flights = stretches
+        .into_iter()
+        .flat_map(|(log, stretch)| stretch.flights(log, &logs[log], guess, parts));
+    Ok((flights.collect(), notes))
 }
 
-fn no_flight(log: &Log, cause: NoFlight) -> String {
-    let causes: Vec<_> =
-        [cause.to_string()].into_iter().chain(log.warnings().iter().cloned()).collect();
-    format!("{} holds no flight: {}", log.name(), causes.join("; "))
+/// A note for each command that some of the `logs` lack.
+fn missing_commands<'a>(logs: &'a [&Log]) -> impl Iterator<Item = String> + 'a {
+    let effects = [
+        (Channel::Tail, "the tail is taken as fixed at 0"),
+        (Channel::Frequency, "the wings are taken as still"),
+        (Channel::Roll, "the logged roll is taken as given"),
+    ];
+    effects.into_iter().filter_map(|(channel, effect)| {
+        let mut lacking = logs.iter().filter(|log| log.channel(channel).is_empty());
+        let first = lacking.next()?.name();
+        let verb = if lacking.next().is_some() { "and others have" } else { "has" };
+        Some(format!("{first} {verb} no {channel}, so {effect}"))
+    })
 }
 
 /// Holds parameters that left their valid range at its edge. Returns the model, and those.

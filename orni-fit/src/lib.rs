@@ -38,4 +38,4 @@ pub use log::{Channel, Log, LogError, Pose};
 pub use parameter::{Parameter, UnknownParameter};
 pub use predict::Prediction;
 pub use read::Mapping;
-pub use report::{EditError, Estimate, Fit, FlightSpan, HeldOut, Status};
+pub use report::{EditError, Estimate, Fit, FlightSpan, HeldOut, Scatter, Status};

@@ -94,7 +94,7 @@ pub struct Log {
 
 impl Log {
     /// The most poses, and the most samples in each channel.
-    pub const MAX_SAMPLES: usize = 10_000_000;
+    pub const MAX_SAMPLES: usize = 2_000_000;
 
     pub(crate) fn new(name: String) -> Self {
         Self { name, poses: Vec::new(), channels: Default::default(), warnings: Vec::new() }

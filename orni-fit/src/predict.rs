@@ -61,6 +61,10 @@ pub(crate) fn predict(
         sightings.filter(|&(_, time)| time >= flight.span[0] + WARM_UP).collect();
     let (mut rest, mut predictions) = (&sightings[..], Vec::new());
     while let &[(first, start), _, ..] = rest {
+        if !corrections[first].is_confirmed {
+            rest = &rest[1..];
+            continue;
+        }
         if flight.span[1] - start < horizon && !predictions.is_empty() {
             break;
         }

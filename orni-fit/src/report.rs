@@ -4,7 +4,7 @@ use orni_dynamics::{AveragedModel, AveragedVehicle};
 use serde::Serialize;
 use toml_edit::{DocumentMut, Value};
 
-use crate::filter::noise::Noise;
+use crate::filter::noise::{Noise, Source};
 use crate::fleet::Flyer;
 use crate::flights::{self, NoFlight};
 use crate::log::Log;
@@ -21,6 +21,8 @@ pub struct Fit {
     pub flights: Vec<FlightSpan>,
     /// The error on held-out flights; `None` if there was too little flight to hold any out.
     pub held_out: Option<HeldOut>,
+    /// How much noise it takes to explain the logs.
+    pub scatter: Scatter,
     /// Whether the estimates settled. If not, the model does not suit the logs well.
     pub converged: bool,
     /// What the user should know, such as which logs hold no flight.
@@ -99,6 +101,30 @@ pub struct HeldOut {
     pub guess_median_gap: f64,
 }
 
+/// Standard deviations of what the model does not explain. If they are far above those of the
+/// tracker and the air, the model does not suit the vehicle.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Scatter {
+    /// The error in each coordinate of a position (m).
+    pub position: f64,
+    /// The error in roll and pitch (rad).
+    pub angle: f64,
+    /// The change in the wind within a second, along each axis (m/s).
+    pub gust: f64,
+}
+
+impl Scatter {
+    pub(crate) fn of(noise: &Noise) -> Self {
+        let gusts = noise[Source::GustAhead] + noise[Source::GustAcross] + noise[Source::GustUp];
+        Self {
+            position: noise[Source::Position].sqrt(),
+            angle: noise[Source::Tilt].sqrt(),
+            gust: (gusts / 3.0).sqrt(),
+        }
+    }
+}
+
 /// The text given to [`Fit::edit_toml`] is not a vehicle file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the guess is not an averaged vehicle's file: {0}")]
@@ -113,8 +139,9 @@ impl Fit {
     /// Predicts the flights of any `log` with the fitted vehicle, `horizon` seconds at a time.
     pub fn predict(&self, log: &Log, horizon: f64) -> Result<Vec<Prediction>, NoFlight> {
         let flyer = Flyer { vehicle: *self.vehicle(), gust_times: self.gust_times };
-        let flights = flights::find(0, log, &self.model, 1)?;
-        Ok(flights.iter().flat_map(|flight| predict(flyer, &self.noise, flight, horizon)).collect())
+        let stretches = flights::find(log, self.vehicle())?;
+        let flights = stretches.iter().flat_map(|stretch| stretch.flights(0, log, &self.model, 1));
+        Ok(flights.flat_map(|flight| predict(flyer, &self.noise, &flight, horizon)).collect())
     }
 
     /// The text of the guess's file with the fitted values in it. Comments and layout are kept.

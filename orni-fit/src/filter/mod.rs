@@ -43,6 +43,8 @@ const DIFFERENCE: f32 = 1.0 / 256.0;
 pub(crate) struct Correction {
     /// Whether it started afresh from the step's sighting, and so used no innovations.
     pub(crate) restarted: bool,
+    /// Whether the step has a sighting that agreed with the estimate.
+    pub(crate) is_confirmed: bool,
     /// For each measured state in turn, how far its innovation moves each estimate.
     pub(crate) gains: [[f32; ESTIMATED]; MEASURED],
     /// One over the standard deviation of each of those innovations, and then of the power's.
@@ -154,6 +156,7 @@ impl Filter<'_> {
     ) -> Correction {
         let mut correction = Correction {
             restarted: false,
+            is_confirmed: false,
             gains: [[0.0; ESTIMATED]; MEASURED],
             weights: [0.0; MEASURED + 1],
             state: self.state,
@@ -238,6 +241,7 @@ impl Filter<'_> {
             }
             (correction.weights[i], innovations[i]) = (inverse.sqrt() as f32, innovation.into());
         }
+        correction.is_confirmed = !has_outlier;
         self.doubted_since = has_outlier.then(|| self.doubted_since.unwrap_or(sighting.pose.time));
         innovations
     }

@@ -65,6 +65,10 @@ pub(super) const FIRST_RIPPLES: [(Source, usize); 4] = [
 
 /// The most that one round changes a variance by.
 const MAX_FACTOR: f64 = 30.0;
+/// The variance of a source that is absent creeps towards zero. So while one keeps its direction,
+/// this share of its last change is added, up to this many times the new one.
+const MOMENTUM: f64 = 0.8;
+const MAX_BOOST: f64 = 2.0;
 
 /// A value for each source.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -101,24 +105,47 @@ impl Score {
 }
 
 /// Each source's variance.
-pub(crate) type Noise = PerSource<f64>;
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Noise {
+    variances: PerSource<f64>,
+    /// The logarithm of the factor by which each last changed.
+    changes: [f64; SOURCES],
+}
+
+impl Index<Source> for Noise {
+    type Output = f64;
+
+    fn index(&self, source: Source) -> &f64 {
+        &self.variances[source]
+    }
+}
 
 impl Noise {
     pub(crate) fn first() -> Self {
-        Self(DEVIATIONS.map(|[first, _]| first * first))
+        Self {
+            variances: PerSource(DEVIATIONS.map(|[first, _]| first * first)),
+            changes: [0.0; SOURCES],
+        }
     }
 
     /// Scales each variance by the ratio in its score, which is 1 at the greatest likelihood.
     /// Returns about how much the log-likelihood rises.
     pub(crate) fn learn(&mut self, scores: &PerSource<Score>) -> f64 {
         let mut rise = 0.0;
-        for ((variance, score), [_, least]) in self.0.iter_mut().zip(scores.0).zip(DEVIATIONS) {
-            let ratio = score.found / score.expected;
-            if ratio.is_finite() {
-                let new =
-                    (*variance * ratio.clamp(1.0 / MAX_FACTOR, MAX_FACTOR)).max(least * least);
-                rise += 0.5 * (score.found - score.expected) * (new - *variance);
-                *variance = new;
+        for (i, Score { found, expected }) in scores.0.into_iter().enumerate() {
+            let (old, last, change) =
+                (self.variances.0[i], self.changes[i], (found / expected).ln());
+            if change.is_finite() {
+                let momentum = if change * last > 0.0 {
+                    (MOMENTUM * last).abs().min(MAX_BOOST * change.abs())
+                } else {
+                    0.0
+                };
+                let factor =
+                    (change + momentum.copysign(change)).exp().clamp(1.0 / MAX_FACTOR, MAX_FACTOR);
+                let new = (old * factor).max(DEVIATIONS[i][1].powi(2));
+                rise += 0.5 * (found - expected) * (new - old);
+                (self.variances.0[i], self.changes[i]) = (new, (new / old).ln());
             }
         }
         rise

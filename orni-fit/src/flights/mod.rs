@@ -25,7 +25,35 @@ const MAX_DURATION: f64 = 20.0;
 /// The motor's speed is unknown for this many of its time constants after the first command.
 const SETTLING_LAGS: f64 = 3.0;
 
-/// One stretch of free flight.
+/// One stretch of free flight, with at least one pose.
+pub(crate) struct Stretch(Vec<Motion>);
+
+impl Stretch {
+    pub(crate) fn duration(&self) -> f64 {
+        let [start, end] = span(&self.0);
+        end - start
+    }
+
+    /// Prepares it for `model`, in equal parts: at least `parts`, if each is then a second long.
+    /// Its `log` is at `index`.
+    pub(crate) fn flights(
+        &self,
+        index: usize,
+        log: &Log,
+        model: &AveragedModel,
+        parts: usize,
+    ) -> Vec<Flight> {
+        let duration = self.duration();
+        let count =
+            ((duration / MAX_DURATION).ceil() as usize).max(parts.min(duration as usize)).max(1);
+        let parts = self.0.chunks(self.0.len().div_ceil(count));
+        parts
+            .map(|part| Flight { log: index, span: span(part), steps: steps(log, part, model) })
+            .collect()
+    }
+}
+
+/// A [`Stretch`], or a part of one, that is ready to filter.
 pub(crate) struct Flight {
     /// Its log's place among those given.
     pub(crate) log: usize,
@@ -80,14 +108,8 @@ pub enum NoFlight {
     },
 }
 
-/// The flights of the `log` at `index`. Each is cut into at least `parts`, if it is long enough.
-pub(crate) fn find(
-    index: usize,
-    log: &Log,
-    model: &AveragedModel,
-    parts: usize,
-) -> Result<Vec<Flight>, NoFlight> {
-    let guess = model.vehicle();
+/// The stretches of free flight in `log`, of which there is at least one.
+pub(crate) fn find(log: &Log, guess: &AveragedVehicle) -> Result<Vec<Stretch>, NoFlight> {
     let mut flying = free_flight(log, guess)?;
     for channel in [Channel::Tail, Channel::Frequency, Channel::Roll] {
         let samples = log.channel(channel);
@@ -101,16 +123,7 @@ pub(crate) fn find(
             return Err(NoFlight::NoCommands { channel, first, last });
         }
     }
-    let mut flights = Vec::new();
-    for run in runs(&flying) {
-        let [start, end] = span(run);
-        let count =
-            ((end - start) / MAX_DURATION).ceil().max((parts as f64).min((end - start).floor()));
-        for part in run.chunks(run.len().div_ceil(count as usize)) {
-            flights.push(Flight { log: index, span: span(part), steps: steps(log, part, model) });
-        }
-    }
-    Ok(flights)
+    Ok(runs(&flying).map(|run| Stretch(run.to_vec())).collect())
 }
 
 /// The moments of free flight, among which there is at least one of [`runs`].

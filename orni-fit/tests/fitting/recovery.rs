@@ -61,6 +61,10 @@ fn each_vehicle_is_recovered_within_its_stated_uncertainty() {
         let worst = errors.iter().copied().fold(0.0, f64::max);
         assert!(errors.len() >= 17 && (1.0..4.0).contains(&worst), "{errors:.1?}");
 
+        let scatter =
+            [fit.scatter.position / 0.002, fit.scatter.angle / 0.004, fit.scatter.gust / 0.07];
+        assert!(scatter.iter().all(|ratio| (0.8..1.2).contains(ratio)), "{:?}", fit.scatter);
+
         let held_out = fit.held_out.unwrap();
         assert_eq!(fit.flights.iter().filter(|flight| flight.held_out).count(), 2);
         assert!(held_out.median_gap < 0.2 && held_out.guess_median_gap > 1.0, "{held_out:?}");
@@ -145,7 +149,10 @@ fn what_the_logs_lack_is_named_and_left_at_the_guess() {
         assert_eq!(status(&fit, key), Status::Undetermined, "{key}");
     }
     assert_eq!((fit.vehicle().power, status(&fit, "mass")), (rough(BIRD).power, Status::Fixed));
-    assert_eq!(fit.notes, ["log has no roll_command, so the logged roll is taken as given"]);
+    assert_eq!(
+        fit.notes,
+        ["log and others have no roll_command, so the logged roll is taken as given"]
+    );
     let mut vehicle = *fit.vehicle();
     vehicle.actuators.roll_lag = BIRD.actuators.roll_lag;
     assert!(gap(&BIRD, &vehicle) < 0.05, "{}", gap(&BIRD, &vehicle));
