@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use orni_math::LANES;
 use orni_optim::least_squares::{self, Stop, minimise};
 
+use crate::error::FitError;
 use crate::filter::noise::{Noise, PerSource, Score};
 use crate::filter::{Correction, filter};
 use crate::fleet::{Fleet, Flyer};
@@ -57,9 +58,6 @@ pub(crate) struct Estimator {
     blocks: Vec<Vec<f64>>,
 }
 
-/// The model could not be flown along the logs at all.
-pub(crate) struct Diverged;
-
 impl Estimator {
     pub(crate) fn new(unknowns: Unknowns) -> Self {
         let x = vec![0.0; unknowns.len()];
@@ -78,7 +76,7 @@ impl Estimator {
     }
 
     /// Improves the estimates on `flights`, and returns whether they settled.
-    pub(crate) fn settle(&mut self, flights: &[&Flight]) -> Result<bool, Diverged> {
+    pub(crate) fn settle(&mut self, flights: &[&Flight]) -> Result<bool, FitError> {
         for round in 0..MAX_ROUNDS {
             let before = self.x.clone();
             if self.round(flights)? {
@@ -103,14 +101,15 @@ impl Estimator {
             .collect()
     }
 
-    fn round(&mut self, flights: &[&Flight]) -> Result<bool, Diverged> {
+    fn round(&mut self, flights: &[&Flight]) -> Result<bool, FitError> {
         let mut scores = PerSource::default();
         let filtered = self.filter(flights, &mut scores);
         let mut innovations =
             Innovations { unknowns: &self.unknowns, flights: &filtered, blocks: Vec::new() };
         let summary = minimise(&mut innovations, &mut self.x, &ONE_STEP);
         let covariance = summary.equations.covariance().filter(|_| summary.stop != Stop::NotFinite);
-        (self.covariance, self.blocks) = (covariance.ok_or(Diverged)?, innovations.blocks);
+        (self.covariance, self.blocks) =
+            (covariance.ok_or(FitError::Diverged)?, innovations.blocks);
         self.curvatures = (0..self.x.len()).map(|i| summary.equations.curvature(i)).collect();
         let rise = self.noise.learn(&scores);
         Ok(summary.initial_cost - summary.cost < VEHICLE_TOLERANCE && rise < NOISE_TOLERANCE)

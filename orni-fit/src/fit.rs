@@ -1,11 +1,15 @@
 //! From logs and a guess to a [`Fit`].
 
+use std::f64::consts::FRAC_PI_2;
+
 use orni_dynamics::{AveragedModel, AveragedVehicle, VehicleError};
 
-use crate::estimator::{Diverged, Estimator};
+use crate::error::FitError;
+use crate::estimator::Estimator;
 use crate::fleet::Flyer;
 use crate::flights::{self, Flight, Stretch};
 use crate::log::{Channel, Log};
+use crate::options::Options;
 use crate::parameter::Parameter;
 use crate::predict::{Prediction, predict};
 use crate::report::{Estimate, Fit, FlightSpan, HeldOut, Scatter, Status};
@@ -15,57 +19,10 @@ use crate::unknowns::Unknowns;
 const HOLD_OUT_EVERY: usize = 4;
 /// How far ahead flights are predicted (s): about the length of a perching maneuver.
 const HORIZON: f64 = 2.0;
+/// A frequency command may be up to this many times the guess's `max_frequency`.
+const FREQUENCY_MARGIN: f64 = 3.0;
 /// Fitted values keep this many significant digits, which is more than any log determines.
 const DIGITS: usize = 5;
-
-/// Which parameters to fit.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Options {
-    /// Fitted as well as those that are [by default](Parameter::is_fitted_by_default).
-    pub free: Vec<Parameter>,
-    /// Kept at the guess, even if they are in `free`.
-    pub fixed: Vec<Parameter>,
-}
-
-impl Options {
-    /// The most flight in one fit (s).
-    pub const MAX_FLIGHT_TIME: f64 = 3600.0;
-
-    fn frees(&self, parameter: Parameter) -> bool {
-        (parameter.is_fitted_by_default() || self.free.contains(&parameter))
-            && !self.fixed.contains(&parameter)
-    }
-}
-
-/// Why there is no [`Fit`].
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum FitError {
-    /// No log holds a flight. Each has a line here that says why.
-    #[error("{}", if .0.is_empty() { "there are no logs".to_owned() } else { .0.join("\n") })]
-    NoFlight(Vec<String>),
-    /// See [`Options::MAX_FLIGHT_TIME`].
-    #[error("the logs hold over {} s of flight; fit a part of them", Options::MAX_FLIGHT_TIME)]
-    TooLong,
-    /// The guess is not a valid vehicle.
-    #[error("the guess is not valid: {0}")]
-    Guess(VehicleError),
-    /// The model cannot be flown along the logs.
-    #[error("the model cannot follow the logs; check their units and axes, and the guess")]
-    Diverged,
-    /// The best fit is not a valid vehicle.
-    #[error(
-        "the best fit is not a valid vehicle: {0}; check the logs' units and signs, or fix that parameter"
-    )]
-    Implausible(VehicleError),
-}
-
-impl From<Diverged> for FitError {
-    fn from(_: Diverged) -> Self {
-        Self::Diverged
-    }
-}
 
 /// Fits the stroke-averaged model to the flights in `logs`, starting from `guess`.
 ///
@@ -73,6 +30,7 @@ impl From<Diverged> for FitError {
 pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<Fit, FitError> {
     let guessed = AveragedModel::new(*guess).map_err(FitError::Guess)?;
     let (flights, mut notes) = find_flights(logs, &guessed)?;
+    flights.iter().try_for_each(|flight| check_commands(flight, &logs[flight.log], guess))?;
     let flown: Vec<_> =
         flights.chunk_by(|a, b| a.log == b.log).map(|same| &logs[same[0].log]).collect();
     notes.extend(missing_commands(&flown));
@@ -171,6 +129,18 @@ fn find_flights(
         .into_iter()
         .flat_map(|(log, stretch)| stretch.flights(log, &logs[log], guess, parts));
     Ok((flights.collect(), notes))
+}
+
+/// Catches commands in degrees, percentages or pulse widths.
+fn check_commands(flight: &Flight, log: &Log, guess: &AveragedVehicle) -> Result<(), FitError> {
+    let greatest = [FRAC_PI_2, FREQUENCY_MARGIN * guess.limits.max_frequency, FRAC_PI_2];
+    for (i, channel) in [Channel::Tail, Channel::Frequency, Channel::Roll].into_iter().enumerate() {
+        let value = flight.steps.iter().map(|step| step.command[i].abs()).fold(0.0, f64::max);
+        if value > greatest[i] && !log.channel(channel).is_empty() {
+            return Err(FitError::Command { log: log.name().to_owned(), channel, value });
+        }
+    }
+    Ok(())
 }
 
 /// A note for each command that some of the `logs` lack.

@@ -17,6 +17,7 @@
 //! the gusts and the stroke's ripple. It then chooses the vehicle, and the size of each kind of
 //! noise, under which the log is most likely.
 
+mod error;
 mod estimator;
 mod filter;
 mod fit;
@@ -24,6 +25,7 @@ mod fleet;
 mod flights;
 mod innovations;
 mod log;
+mod options;
 mod parameter;
 mod predict;
 mod read;
@@ -32,9 +34,11 @@ mod rotation;
 mod state;
 mod unknowns;
 
-pub use fit::{FitError, Options, fit};
+pub use error::FitError;
+pub use fit::fit;
 pub use flights::NoFlight;
 pub use log::{Channel, Log, LogError, Pose};
+pub use options::Options;
 pub use parameter::{Parameter, UnknownParameter};
 pub use predict::Prediction;
 pub use read::Mapping;

@@ -225,9 +225,7 @@ impl Filter<'_> {
     ) -> [f64; MEASURED] {
         let ([moved, measured], mut has_outlier) = (targets(sighting, self.state[HEADING]), false);
         let mut innovations = [0.0; MEASURED];
-        for i in 0..MEASURED {
-            self.state[i] -= moved[i];
-        }
+        self.state.iter_mut().zip(moved).for_each(|(value, moved)| *value -= moved);
         for i in 0..MEASURED {
             let (innovation, row) = (measured[i] - self.state[i], self.covariance[i]);
             let usual = row[i] + self.noise[MEASUREMENTS[i]];
@@ -235,9 +233,9 @@ impl Filter<'_> {
             has_outlier |= variance > usual;
             let inverse = variance.recip();
             add_outer(lanes, &mut self.covariance, -inverse, &row);
-            for j in 0..ESTIMATED {
-                correction.gains[i][j] = (row[j] * inverse) as f32;
-                self.state[j] += correction.gains[i][j] * innovation;
+            correction.gains[i] = row.map(|covariance| (covariance * inverse) as f32);
+            for (value, gain) in self.state.iter_mut().zip(correction.gains[i]) {
+                *value += gain * innovation;
             }
             (correction.weights[i], innovations[i]) = (inverse.sqrt() as f32, innovation.into());
         }

@@ -228,3 +228,11 @@ fn a_log_with_no_flight_says_why() {
         );
     }
 }
+
+#[test]
+fn a_command_in_degrees_is_refused() {
+    let mut rows = fly(&BIRD, 0, 3.0, 1.0);
+    rows.iter_mut().for_each(|row| row[6] = row[6].to_degrees());
+    let error = fit(&[log(&rows, &Channel::ALL)], &BIRD, &Options::default()).unwrap_err();
+    assert!(matches!(error, FitError::Command { channel: Channel::Tail, .. }), "{error}");
+}
