@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use orni_math::LANES;
-use orni_optim::least_squares::{self, Stop, minimise};
+use orni_optim::least_squares::{self, Residuals, Stop, minimise};
 
 use crate::error::FitError;
 use crate::filter::noise::{Noise, PerSource, Score};
@@ -99,6 +99,19 @@ impl Estimator {
             .iter()
             .map(|&flight| (flight, filter(&fleet, &self.noise, flight, scores)))
             .collect()
+    }
+
+    /// The log-likelihood of `flight` after some `rounds` of fitting to it alone, less a constant.
+    pub(crate) fn trial(mut self, flight: &Flight, rounds: usize) -> Result<f64, FitError> {
+        for _ in 0..rounds {
+            self.round(&[flight])?;
+        }
+        let flights = &self.filter(&[flight], &mut PerSource::default());
+        let weights = flights[0].1.iter().flat_map(|correction| correction.weights);
+        let sharpness: f64 =
+            weights.filter(|&weight| weight > 0.0).map(|weight| f64::from(weight).ln()).sum();
+        Ok(sharpness
+            - Innovations { unknowns: &self.unknowns, flights, blocks: Vec::new() }.cost(&self.x))
     }
 
     fn round(&mut self, flights: &[&Flight]) -> Result<bool, FitError> {

@@ -1,9 +1,8 @@
 //! From logs and a guess to a [`Fit`].
 
-use std::f64::consts::FRAC_PI_2;
-
 use orni_dynamics::{AveragedModel, AveragedVehicle, VehicleError};
 
+use crate::commands;
 use crate::error::FitError;
 use crate::estimator::Estimator;
 use crate::fleet::Flyer;
@@ -19,8 +18,6 @@ use crate::unknowns::Unknowns;
 const HOLD_OUT_EVERY: usize = 4;
 /// How far ahead flights are predicted (s): about the length of a perching maneuver.
 const HORIZON: f64 = 2.0;
-/// A frequency command may be up to this many times the guess's `max_frequency`.
-const FREQUENCY_MARGIN: f64 = 3.0;
 /// Fitted values keep this many significant digits, which is more than any log determines.
 const DIGITS: usize = 5;
 
@@ -30,10 +27,12 @@ const DIGITS: usize = 5;
 pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<Fit, FitError> {
     let guessed = AveragedModel::new(*guess).map_err(FitError::Guess)?;
     let (flights, mut notes) = find_flights(logs, &guessed)?;
-    flights.iter().try_for_each(|flight| check_commands(flight, &logs[flight.log], guess))?;
+    flights
+        .iter()
+        .try_for_each(|flight| commands::check_units(flight, &logs[flight.log], guess))?;
     let flown: Vec<_> =
         flights.chunk_by(|a, b| a.log == b.log).map(|same| &logs[same[0].log]).collect();
-    notes.extend(missing_commands(&flown));
+    notes.extend(commands::missing(&flown));
     let all: Vec<_> = flights.iter().collect();
     let is_held_out =
         |index: usize| all.len() > 1 && (all.len() - 1 - index).is_multiple_of(HOLD_OUT_EVERY);
@@ -49,6 +48,9 @@ pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<F
         guess: *guess,
         parameters: Parameter::all().filter(is_unknown).collect(),
     });
+    if let Some(longest) = all.iter().max_by_key(|flight| flight.steps.len()) {
+        notes.extend(commands::reversed(&estimator, longest, &logs[longest.log]));
+    }
     estimator.settle(&those(false))?;
     let blind = estimator.clone();
     estimator.settle(&all)?;
@@ -129,33 +131,6 @@ fn find_flights(
         .into_iter()
         .flat_map(|(log, stretch)| stretch.flights(log, &logs[log], guess, parts));
     Ok((flights.collect(), notes))
-}
-
-/// Catches commands in degrees, percentages or pulse widths.
-fn check_commands(flight: &Flight, log: &Log, guess: &AveragedVehicle) -> Result<(), FitError> {
-    let greatest = [FRAC_PI_2, FREQUENCY_MARGIN * guess.limits.max_frequency, FRAC_PI_2];
-    for (i, channel) in [Channel::Tail, Channel::Frequency, Channel::Roll].into_iter().enumerate() {
-        let value = flight.steps.iter().map(|step| step.command[i].abs()).fold(0.0, f64::max);
-        if value > greatest[i] && !log.channel(channel).is_empty() {
-            return Err(FitError::Command { log: log.name().to_owned(), channel, value });
-        }
-    }
-    Ok(())
-}
-
-/// A note for each command that some of the `logs` lack.
-fn missing_commands<'a>(logs: &'a [&Log]) -> impl Iterator<Item = String> + 'a {
-    let effects = [
-        (Channel::Tail, "the tail is taken as fixed at 0"),
-        (Channel::Frequency, "the wings are taken as still"),
-        (Channel::Roll, "the logged roll is taken as given"),
-    ];
-    effects.into_iter().filter_map(|(channel, effect)| {
-        let mut lacking = logs.iter().filter(|log| log.channel(channel).is_empty());
-        let first = lacking.next()?.name();
-        let verb = if lacking.next().is_some() { "and others have" } else { "has" };
-        Some(format!("{first} {verb} no {channel}, so {effect}"))
-    })
 }
 
 /// Holds parameters that left their valid range at its edge. Returns the model, and those.

@@ -17,6 +17,7 @@
 //! the gusts and the stroke's ripple. It then chooses the vehicle, and the size of each kind of
 //! noise, under which the log is most likely.
 
+mod commands;
 mod error;
 mod estimator;
 mod filter;

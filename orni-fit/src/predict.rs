@@ -13,8 +13,10 @@ use crate::log::Pose;
 use crate::rotation::{difference, length, wrap};
 use crate::state::{POSITION, ROLL, State};
 
-/// The filter follows a flight for this long (s) before the first prediction, to find its speed.
-const WARM_UP: f64 = 0.2;
+/// Before the first prediction, the filter follows a flight to find its speed and the wind: for
+/// this share of it, but within these times (s).
+const WARM_UP_SHARE: f64 = 0.125;
+const WARM_UP: [f64; 2] = [0.2, 1.0];
 
 /// A stretch of a logged flight, and what the model makes of it from its start and its commands.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -54,11 +56,12 @@ pub(crate) fn predict(
     horizon: f64,
 ) -> Vec<Prediction> {
     let fleet = Fleet::new([flyer; LANES]);
+    let warm_up = (WARM_UP_SHARE * (flight.span[1] - flight.span[0])).clamp(WARM_UP[0], WARM_UP[1]);
     let corrections = filter(&fleet, noise, flight, &mut PerSource::default());
     let sightings =
         flight.steps.iter().enumerate().filter_map(|(i, step)| Some((i, step.sighting?.pose.time)));
     let sightings: Vec<_> =
-        sightings.filter(|&(_, time)| time >= flight.span[0] + WARM_UP).collect();
+        sightings.filter(|&(_, time)| time >= flight.span[0] + warm_up).collect();
     let (mut rest, mut predictions) = (&sightings[..], Vec::new());
     while let &[(first, start), _, ..] = rest {
         if !corrections[first].is_confirmed {

@@ -236,3 +236,13 @@ fn a_command_in_degrees_is_refused() {
     let error = fit(&[log(&rows, &Channel::ALL)], &BIRD, &Options::default()).unwrap_err();
     assert!(matches!(error, FitError::Command { channel: Channel::Tail, .. }), "{error}");
 }
+
+#[test]
+fn a_reversed_command_is_pointed_out() {
+    for (column, name) in [(6, "tail_command"), (8, "roll_command")] {
+        let mut rows = fly(&BIRD, 0, 8.0, 1.0);
+        rows.iter_mut().for_each(|row| row[column] *= -1.0);
+        let notes = fit_bird(&[log(&rows, &Channel::ALL)]).notes;
+        assert!(notes.len() == 1 && notes[0].starts_with(&format!("{name} seems")), "{notes:?}");
+    }
+}
