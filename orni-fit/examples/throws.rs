@@ -64,11 +64,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Predicts `throw` again, under a roll command that stops following the log at its start.
 fn held_roll_gap(fitted: &Fit, log: &Log, throw: &Prediction) -> Result<f64, Box<dyn Error>> {
-    let start = throw.logged[0].time;
-    let command = |pose: &orni_fit::Pose| {
-        (pose.time, if pose.time < start { pose } else { &throw.logged[0] }.attitude[0])
-    };
-    let (time, roll): (Vec<_>, Vec<_>) = log.poses().iter().map(command).unzip();
+    // Each command leads the roll that it asks for by the lag.
+    let (start, lag) = (throw.logged[0].time, fitted.vehicle().actuators.roll_lag);
+    let known = log.poses().iter().filter(|pose| pose.time <= start);
+    let (time, roll): (Vec<_>, Vec<_>) = known.map(|pose| (pose.time - lag, pose.attitude[0])).unzip();
     let again = fitted.predict(&log.clone().with_channel(Channel::Roll, &time, &roll)?, HORIZON)?;
     Ok(again.iter().find(|again| again.logged[0].time == start).map_or(f64::NAN, Prediction::gap))
 }
