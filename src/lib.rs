@@ -23,6 +23,10 @@
 //! |---|---|
 //! | [`dynamics`] | The vehicle, its flight model, limits and energy |
 //! | [`planner`] | Problems, plans, the planners, replanning, simulation and training |
+//! | [`trajectory`] | Constraints, shooting, refinement and verification, for any model |
+//! | [`world`] | Solids, distances and wind |
+//! | [`optim`] | The optimisers |
+//! | `fit` | Flight logs, and fitting a vehicle to them |
 //! | [`data`] | Data sets of flights, and their files |
 //! | [`metrics`] | Measures of flights, and statistics |
 //! | [`nn`] | Dense and LSTM networks |
@@ -36,6 +40,7 @@
 //! |---|---|
 //! | `std` | Run-time choice of vector instructions, deadlines, and `solver` for timed batches |
 //! | `files` | Scenario, vehicle, table, data set and model files |
+//! | `fit` | The module of that name |
 //! | `train` | Generation of data, training and evaluation, on all cores |
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
@@ -47,14 +52,22 @@ pub mod solver;
 pub use orni_data as data;
 pub use orni_dynamics as dynamics;
 #[doc(inline)]
-pub use orni_dynamics::{FlightModel, Maneuver, State, Vehicle};
+pub use orni_dynamics::{
+    AveragedManeuver, AveragedModel, AveragedState, AveragedVehicle, FlightModel, Maneuver, Model,
+    State, Vehicle,
+};
+#[cfg(feature = "fit")]
+pub use orni_fit as fit;
 pub use orni_math as math;
 pub use orni_metrics as metrics;
 pub use orni_nn as nn;
+pub use orni_optim as optim;
 pub use orni_planner as planner;
 #[doc(inline)]
 pub use orni_planner::{
     Budget, Command, Fault, Goal, Guidance, HybridPlanner, HybridSettings, Measurement,
     OspaPlanner, Plan, Planner, Problem, ProblemError, Refiner, ReplanSettings, Replanner, Route,
-    SetupError, Site, Status,
+    SetupError, Site, Status, Waypoint,
 };
+pub use orni_trajectory as trajectory;
+pub use orni_world as world;

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! A glider has no roll loop, so the model cannot foresee its roll. It is flown twice: with the
-//! logged roll, which the ballistic fit does not get, and with the roll held as it was at the start.
+//! logged roll, which the ballistic fit does not get, and with the roll held as it is 20 ms in.
 
 use std::array::from_fn;
 use std::error::Error;
@@ -66,8 +66,9 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn held_roll_gap(fitted: &Fit, log: &Log, throw: &Prediction) -> Result<f64, Box<dyn Error>> {
     // Each command leads the roll that it asks for by the lag.
     let (start, lag) = (throw.logged[0].time, fitted.vehicle().actuators.roll_lag);
-    let known = log.poses().iter().filter(|pose| pose.time <= start);
-    let (time, roll): (Vec<_>, Vec<_>) = known.map(|pose| (pose.time - lag, pose.attitude[0])).unzip();
+    let known = log.poses().iter().filter(|pose| pose.time <= start + lag);
+    let (time, roll): (Vec<_>, Vec<_>) =
+        known.map(|pose| (pose.time - lag, pose.attitude[0])).unzip();
     let again = fitted.predict(&log.clone().with_channel(Channel::Roll, &time, &roll)?, HORIZON)?;
     Ok(again.iter().find(|again| again.logged[0].time == start).map_or(f64::NAN, Prediction::gap))
 }
