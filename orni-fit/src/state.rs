@@ -102,13 +102,14 @@ impl<R: Real> Airflow<R> {
 
 #[test]
 fn a_gust_leaves_the_ground_velocity_as_it_was() {
-    use orni_dynamics::{AveragedModel, AveragedVehicle, ModelExt};
+    use orni_dynamics::{AveragedModel, AveragedVehicle, Conditions, Model};
     use orni_math::Vector;
 
     let bird = AveragedModel::new(AveragedVehicle::bird()).unwrap();
     let velocity = |state: [f64; STATES]| {
-        let air = bird.air_velocity(&Vector::from_fn(|i| state[MOTION[i]]));
-        [0, 1, 2].map(|i| air[i] + state[WIND + i])
+        let motion = Vector::from_fn(|i| state[MOTION[i]]);
+        let rates = bird.rates(&motion, &Default::default(), &Conditions::still(0.0));
+        [0, 1, 2].map(|i| rates.at(i) + state[WIND + i])
     };
     let mut state = [0.0; STATES];
     state[ROLL..PITCH_RATE].copy_from_slice(&[0.5, -0.4, 2.0, 5.0, 0.3]);
