@@ -26,6 +26,7 @@
 //! | [`trajectory`] | Constraints, shooting, refinement and verification, for any model |
 //! | [`world`] | Solids, distances and wind |
 //! | [`optim`] | The optimisers |
+//! | `fit` | Flight logs, and fitting a vehicle to them |
 //! | [`data`] | Data sets of flights, and their files |
 //! | [`metrics`] | Measures of flights, and statistics |
 //! | [`nn`] | Dense and LSTM networks |
@@ -39,6 +40,7 @@
 //! |---|---|
 //! | `std` | Run-time choice of vector instructions, deadlines, and `solver` for timed batches |
 //! | `files` | Scenario, vehicle, table, data set and model files |
+//! | `fit` | The module of that name |
 //! | `train` | Generation of data, training and evaluation, on all cores |
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
@@ -54,6 +56,8 @@ pub use orni_dynamics::{
     AveragedManeuver, AveragedModel, AveragedState, AveragedVehicle, FlightModel, Maneuver, Model,
     State, Vehicle,
 };
+#[cfg(feature = "fit")]
+pub use orni_fit as fit;
 pub use orni_math as math;
 pub use orni_metrics as metrics;
 pub use orni_nn as nn;

@@ -1,6 +1,6 @@
 //! Choosing an instruction set at run time.
 
-use fearless_simd::{Level, Simd, SimdBase, f32x16};
+use fearless_simd::{Level, Simd, SimdBase, f32x16, f64x8};
 
 use crate::lanes::Lanes;
 use crate::{Real, Single};
@@ -17,6 +17,8 @@ pub trait Isa: Copy {
     /// One `f64`, held in every lane of the narrowest vector so that its arithmetic is fused and
     /// encoded as the vectors' is. A processor with no vectors has a plain `f64`.
     type F64: Real<Scalar = f64>;
+    /// Eight `f64`, in as many registers as that takes.
+    type F64x8: Real<Scalar = f64>;
     /// The number of vector registers, which bounds how many sums a kernel can keep in them.
     const REGISTERS: usize;
 
@@ -26,6 +28,8 @@ pub trait Isa: Copy {
     fn f32s(self) -> Self::F32s;
     /// A lone `f64`.
     fn f64(self) -> Self::F64;
+    /// A vector of eight `f64`.
+    fn f64x8(self) -> Self::F64x8;
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +42,7 @@ impl<S: Simd> Isa for Token<S> {
     type F64 = Lanes<S, fearless_simd::f64x2<S>>;
     #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     type F64 = f64;
+    type F64x8 = Lanes<S, f64x8<S>>;
     const REGISTERS: usize =
         if Self::F32s::WIDTH == 16 || cfg!(target_arch = "aarch64") { 32 } else { 16 };
 
@@ -55,6 +60,10 @@ impl<S: Simd> Isa for Token<S> {
         return Lanes::new(fearless_simd::f64x2::splat(self.0, 0.0));
         #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         0.0
+    }
+    #[inline(always)]
+    fn f64x8(self) -> Self::F64x8 {
+        Lanes::new(f64x8::splat(self.0, 0.0))
     }
 }
 

@@ -5,12 +5,14 @@
 //! |---|---|
 //! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
 //! | solve an optimal control problem of thousands of stages | [`StagedSqp`] on a [`StagedProgram`] |
+//! | fit a few dozen unknowns to any number of residuals | [`least_squares`], which allocates as it goes |
 //! | test a program's derivatives | [`gradient_error`] |
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
 extern crate alloc;
 
 mod dense;
+pub mod least_squares;
 mod program;
 mod quadratic;
 mod riccati;

@@ -2,12 +2,14 @@
 
 mod fan;
 mod figure;
+mod fit;
 mod flight;
 mod loss;
 mod scene;
 mod thin;
 
 pub use fan::fan;
+pub use fit::fit;
 pub use flight::{flight, prediction};
 pub use loss::losses;
 

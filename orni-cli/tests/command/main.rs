@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod faults;
+mod fit;
 mod learning;
 mod plan;
 mod simulate;
