@@ -23,24 +23,38 @@ static MODEL: &[u8] = include_bytes!("../../orni-planner/models/proposer.orni");
 #[entry]
 fn main() -> ! {
     memory::open_heap();
-    let proposer = Proposer::from_bytes(MODEL).expect("a valid model");
-    let mut planner =
-        HybridPlanner::from_proposer(proposer, HybridSettings::SMALL).expect("valid settings");
+    let mut slot = None;
+    let planner = set_up(&mut slot);
     let mut plan = Plan::with_capacity(planner.settings().max_maneuvers);
     let open = Problem::new(State::level(4.257), Goal::at(60.0, -20.0));
     let wall = vec![[30.0, -40.0], [30.5, -40.0], [30.5, -7.0], [30.0, -7.0]];
     let walled = open.clone().with_site(Site::new(vec![], vec![wall], 0.2).expect("a valid site"));
     memory::seal_heap();
 
-    reach(&mut planner, &open, &mut plan, "open air");
+    reach(planner, &open, &mut plan, "open air");
     assert_eq!(plan.route, Route::Network);
-    reach(&mut planner, &walled, &mut plan, "over a wall");
-    let mut planner = planner.without_proposer();
-    reach(&mut planner, &open, &mut plan, "no network");
+    reach(planner, &walled, &mut plan, "over a wall");
+    reach(drop_network(&mut slot), &open, &mut plan, "no network");
     assert_eq!(plan.route, Route::Search);
 
     memory::report();
     exit(debug::EXIT_SUCCESS)
+}
+
+// These two are kept out of `main`, so that their copies of the planner do not stay on the stack.
+
+#[inline(never)]
+fn set_up(slot: &mut Option<HybridPlanner>) -> &mut HybridPlanner {
+    let proposer = Proposer::from_bytes(MODEL).expect("a valid model");
+    slot.insert(
+        HybridPlanner::from_proposer(proposer, HybridSettings::SMALL).expect("valid settings"),
+    )
+}
+
+#[inline(never)]
+fn drop_network(slot: &mut Option<HybridPlanner>) -> &mut HybridPlanner {
+    let planner = slot.take().expect("it was set up").without_proposer();
+    slot.insert(planner)
 }
 
 /// Plans, and then checks the plan by flying it through the flight model.

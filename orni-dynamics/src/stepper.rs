@@ -1,6 +1,6 @@
 //! One maneuver in each lane, step by step.
 
-use orni_math::{Real, Scalar, Vector, each};
+use orni_math::{Real, Scalar, Vector, apart, each};
 
 use crate::{Model, ModelExt, Wind, runge_kutta};
 
@@ -84,11 +84,16 @@ impl<'a, M: Model, R: Real> Stepper<'a, M, R> {
     /// Takes one RK4 step of `step` seconds.
     #[inline(always)]
     pub fn advance(&mut self, step: R) {
-        let (motion, rates) = self.preview(
-            None,
-            step,
+        let (motion, rates) = apart(
             #[inline(always)]
-            |_, _| (),
+            || {
+                self.preview(
+                    None,
+                    step,
+                    #[inline(always)]
+                    |_, _| (),
+                )
+            },
         );
         self.commit(step, motion, rates);
     }

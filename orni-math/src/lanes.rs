@@ -22,13 +22,41 @@ impl<S, V> Lanes<S, V> {
     }
 }
 
+/// Does one operation on a vector. Where a wide one is many scalar operations, all its uses share one
+/// copy, since a microcontroller has no room for them inline.
+macro_rules! lanewise {
+    ($operation:expr) => {
+        if NO_VECTORS && V::LEN > 4 {
+            apart(
+                #[inline(always)]
+                || $operation,
+            )
+        } else {
+            $operation
+        }
+    };
+}
+
+const NO_VECTORS: bool = cfg!(any(target_arch = "arm", target_arch = "riscv32"));
+
+/// Does `work` inline where the processor has vectors. On a microcontroller it is a call of its own,
+/// so that its code is shared and its locals leave the stack when it returns.
+#[inline(always)]
+pub fn apart<T>(work: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn call<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    if NO_VECTORS { call(work) } else { work() }
+}
+
 macro_rules! operator {
     ($wrapper:ident, $bound:ident, $trait:ident, $method:ident $(, $other:ident)?) => {
         impl<S: Simd, V: $bound<S>> $trait for $wrapper<S, V> {
             type Output = Self;
             #[inline(always)]
             fn $method(self $(, $other: Self)?) -> Self {
-                Self(self.0.$method($($other.0)?), PhantomData)
+                lanewise!(Self(self.0.$method($($other.0)?), PhantomData))
             }
         }
     };
@@ -61,7 +89,8 @@ impl<S: Simd, V: SimdFloat<S, Element: Scalar>> Real for Lanes<S, V> {
 
     #[inline(always)]
     fn splat(self, value: V::Element) -> Self {
-        Self::new(V::splat(self.0.token(), value))
+        let token = self.0.token();
+        lanewise!(Self::new(V::splat(token, value)))
     }
     #[inline(always)]
     fn load(self, values: &[V::Element]) -> Self {
@@ -81,39 +110,39 @@ impl<S: Simd, V: SimdFloat<S, Element: Scalar>> Real for Lanes<S, V> {
     }
     #[inline(always)]
     fn mul_add(self, factor: Self, addend: Self) -> Self {
-        Self::new(self.0.mul_add(factor.0, addend.0))
+        lanewise!(Self::new(self.0.mul_add(factor.0, addend.0)))
     }
     #[inline(always)]
     fn sqrt(self) -> Self {
-        Self::new(self.0.sqrt())
+        lanewise!(Self::new(self.0.sqrt()))
     }
     #[inline(always)]
     fn abs(self) -> Self {
-        Self::new(self.0.abs())
+        lanewise!(Self::new(self.0.abs()))
     }
     #[inline(always)]
     fn nearest(self) -> Self {
-        Self::new(self.0.round_ties_even())
+        lanewise!(Self::new(self.0.round_ties_even()))
     }
     #[inline(always)]
     fn min(self, other: Self) -> Self {
-        Self::new(self.0.min(other.0))
+        lanewise!(Self::new(self.0.min(other.0)))
     }
     #[inline(always)]
     fn max(self, other: Self) -> Self {
-        Self::new(self.0.max(other.0))
+        lanewise!(Self::new(self.0.max(other.0)))
     }
     #[inline(always)]
     fn below(self, other: Self) -> Self::Mask {
-        LaneMask(self.0.simd_lt(other.0), PhantomData)
+        lanewise!(LaneMask(self.0.simd_lt(other.0), PhantomData))
     }
     #[inline(always)]
     fn at_most(self, other: Self) -> Self::Mask {
-        LaneMask(self.0.simd_le(other.0), PhantomData)
+        lanewise!(LaneMask(self.0.simd_le(other.0), PhantomData))
     }
     #[inline(always)]
     fn select(mask: Self::Mask, if_true: Self, if_false: Self) -> Self {
-        Self::new(mask.0.select(if_true.0, if_false.0))
+        lanewise!(Self::new(mask.0.select(if_true.0, if_false.0)))
     }
 }
 

@@ -40,6 +40,7 @@ pub use constant::Constant;
 pub use dispatch::{Isa, Kernel, LANES, dispatch, instruction_set};
 pub use elementary::{decay, polynomial, sin_cos, wrap_angle};
 pub use exponential::{exp, quick_sigmoid, sigmoid, sigmoid_and_softplus, tanh};
+pub use lanes::apart;
 pub use range::OutOfRange;
 pub use real::{Mask, Real, Scalar, Single};
 pub use vector::{Element, Vector, distance, length};

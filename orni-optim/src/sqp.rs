@@ -90,6 +90,8 @@ pub struct Sqp {
     /// The longest move that the last line search supports.
     step_limit: f64,
     iterations: usize,
+    /// Whether the programme is evaluated at `point`. Only the budget should ever prevent that.
+    evaluated: bool,
 }
 
 impl Sqp {
@@ -108,6 +110,7 @@ impl Sqp {
             gradient_change: vector(),
             step_limit: 0.0,
             iterations: 0,
+            evaluated: false,
         }
     }
 
@@ -121,13 +124,14 @@ impl Sqp {
         }
         self.subproblem.restart(program.variables(), options.initial_curvature);
         (self.options, self.step_limit, self.iterations) = (options, options.max_step, 0);
+        self.evaluated = true;
         self.record = (program.violation(), program.cost());
 
         let mut stop = self.descend(program);
         if stop != Stop::Infeasible {
             stop = self.restore(program).unwrap_or(stop);
         }
-        if self.point != self.best || !program.spend(0) {
+        if self.point != self.best || !self.evaluated {
             program.evaluate(&mut self.best);
         }
         let violation = self.record.0;
@@ -189,7 +193,7 @@ impl Sqp {
     /// Takes one step, and returns whether it promised a gain worth having. `None` if no step
     /// helped; the point is then as it was.
     fn iterate(&mut self, program: &mut dyn Program, with_cost: bool) -> Option<bool> {
-        self.iterations += 1;
+        self.iterations += self.evaluated.then_some(1)?;
         let (cost, violation) = (program.cost(), program.violation());
         self.solve_subproblem(program, with_cost, violation);
         let Quadratic { step, hessian_step, .. } = &self.subproblem;
@@ -220,7 +224,7 @@ impl Sqp {
             }
             share *= BACKTRACKING;
         }
-        program.evaluate(&mut self.point);
+        self.evaluated = program.evaluate(&mut self.point);
         None
     }
 

@@ -126,7 +126,7 @@ impl<M: Model> HybridPlanner<M> {
         self.space.settings
     }
 
-    /// What the last call tried, in order: up to 64 attempts, or `max_maneuvers` if that is fewer.
+    /// What the last call tried, in order: its first 64 attempts, or 12 with the small settings.
     pub fn attempts(&self) -> &[Attempt] {
         &self.space.log
     }

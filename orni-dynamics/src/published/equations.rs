@@ -2,7 +2,7 @@
 
 use core::f64::consts::{PI, TAU};
 
-use orni_math::{Constant, Real, sin_cos};
+use orni_math::{Constant, Real, apart, sin_cos};
 
 use super::unsteady::{MAX_REDUCED_FREQUENCY, MIN_REDUCED_FREQUENCY, Unsteady};
 use super::{Controls, Motion, Surface, Vehicle};
@@ -159,7 +159,10 @@ impl Equations {
                 self.flapping(
                     attack,
                     stroke_speed * slowness,
-                    self.unsteady.at(stroke_speed, speed),
+                    apart(
+                        #[inline(always)]
+                        || self.unsteady.at(stroke_speed, speed),
+                    ),
                     stroke,
                 )
             }

@@ -17,7 +17,10 @@ pub(crate) const MAX_REDUCED_FREQUENCY: f64 = (1.0 / LOW - 1.0) * (1.0 / LOW - 1
 
 /// Power series for `[F, G, F₁, G₁]`.
 #[derive(Clone, Debug)]
-pub(crate) struct Unsteady([[Constant; TERMS]; 4]);
+pub(crate) struct Unsteady {
+    single: [[f32; TERMS]; 4],
+    double: [[f64; TERMS]; 4],
+}
 
 impl Unsteady {
     /// Interpolates the exact functions at Chebyshev nodes.
@@ -28,7 +31,7 @@ impl Unsteady {
             let root = 2.0 / (LOW + HIGH + node * (HIGH - LOW)) - 1.0;
             exact(root * root)
         });
-        Self(core::array::from_fn(|function| {
+        let double: [[f64; TERMS]; 4] = core::array::from_fn(|function| {
             let mut series = values.map(|all| all[function]);
             // Newton's divided differences, then their expansion into powers.
             for order in 1..TERMS {
@@ -41,8 +44,9 @@ impl Unsteady {
                     series[i] -= nodes[order] * series[i + 1];
                 }
             }
-            series.map(Constant::from)
-        }))
+            series
+        });
+        Self { single: double.map(|series| series.map(|term| term as f32)), double }
     }
 
     /// `[F, G, F₁, G₁]` at the reduced frequency `stroke_speed / speed`.
@@ -53,14 +57,22 @@ impl Unsteady {
         let node =
             t.mul_add(t.constant(2.0 / (HIGH - LOW)), t.constant((LOW + HIGH) / (LOW - HIGH)));
         let node = node.max(t.constant(-1.0)).min(t.constant(1.0));
-        let [f, g, f1, g1] = &self.0;
-        [evaluate(node, f), evaluate(node, g), evaluate(node, f1), evaluate(node, g1)]
+        [
+            self.evaluate(0, node),
+            self.evaluate(1, node),
+            self.evaluate(2, node),
+            self.evaluate(3, node),
+        ]
     }
-}
 
-#[inline(always)]
-fn evaluate<R: Real>(node: R, series: &[Constant; TERMS]) -> R {
-    polynomial::<R, TERMS>(node, &each!(|i| series[i].get()))
+    #[inline(always)]
+    fn evaluate<R: Real>(&self, function: usize, node: R) -> R {
+        let (single, double) = (&self.single[function], &self.double[function]);
+        polynomial::<R, TERMS>(
+            node,
+            &each!(|i| Constant { single: single[i], double: double[i] }.get()),
+        )
+    }
 }
 
 fn exact(k: f64) -> [f64; 4] {

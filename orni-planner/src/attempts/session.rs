@@ -39,7 +39,7 @@ impl<M: Model> Workspace<M> {
             refinement: Refinement::new(settings.window),
             guess: Vec::with_capacity(settings.max_maneuvers),
             candidate: Plan::with_capacity(settings.max_maneuvers),
-            log: Vec::with_capacity(settings.max_maneuvers.min(64)),
+            log: Vec::with_capacity((2 * settings.window).min(settings.max_maneuvers / 2)),
         }
     }
 }

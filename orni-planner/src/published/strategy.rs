@@ -28,6 +28,9 @@ const LOOSE_TOLERANCE: f64 = 2.0 * Goal::DEFAULT_TOLERANCE;
 /// So many of the first seeds are tried even once the goal is reached, in case one is cheaper.
 const GLIDES_COMPARED: usize = 1;
 const FLAPS_COMPARED: usize = 3;
+/// A miss that more iterations can close (m), and the share of the best energy that makes it worth them.
+const NEAR_MISS: f64 = 2.0;
+const WORTH_RETRYING: f64 = 0.95;
 /// A flap within this many strokes of the minimum duration may not be needed at all.
 const SHORT_FLAP: f64 = 0.75;
 /// The most rounds of shedding such flaps.
@@ -168,6 +171,15 @@ impl Sources {
         // A search's flaps may depend on where their strokes end, which averaging forgets.
         if flaps && !attempts.is_done() {
             arrives = attempts.refine(source, Effort::EXACT);
+        }
+        // A near miss that is much cheaper than the best plan is worth a second run from where it ended.
+        let space = &mut *attempts.space;
+        let promising = space.candidate.miss < NEAR_MISS
+            && space.candidate.energy < WORTH_RETRYING * attempts.best.energy;
+        if !arrives && promising && attempts.best.arrives() && attempts.meter.spend(0) {
+            space.guess.clone_from(&space.candidate.maneuvers);
+            attempts.refine(source, Effort::THOROUGH);
+            return;
         }
         // A searched branch is clear even where its refinement is not.
         if !arrives && sweep.is_some() && !attempts.space.candidate.is_clear() {

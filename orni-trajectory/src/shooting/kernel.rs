@@ -1,7 +1,7 @@
 //! The flight of one maneuver on lanes.
 
 use orni_dynamics::{Model, ModelExt, Segment, Stepper};
-use orni_math::{Isa, Kernel, Mask, Real, Vector, dispatch, each};
+use orni_math::{Isa, Kernel, Mask, Real, Vector, apart, dispatch, each};
 use orni_world::Point;
 
 use super::contacts::Contacts;
@@ -114,13 +114,18 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
             let share = duration.mul_add(frequency, zero.constant(-strokes));
             motion = each!(|i| (motion.at(i) - leg_start.at(i)).mul_add(share, leg_start.at(i)));
         }
-        let flown = Flown {
-            origin,
-            end: each!(|i| column(motion.at(i))),
-            energy: column(model.energy(&first, &motion, &control, duration)),
-            peaks: each!(|i| column(peaks.at(i))),
-        };
-        Some(flown.linearise(shooting, &start, maneuver, &differences, &contacts))
+        apart(
+            #[inline(always)]
+            || {
+                let flown = Flown {
+                    origin,
+                    end: each!(|i| column(motion.at(i))),
+                    energy: column(model.energy(&first, &motion, &control, duration)),
+                    peaks: each!(|i| column(peaks.at(i))),
+                };
+                Some(flown.linearise(shooting, &start, maneuver, &differences, &contacts))
+            },
+        )
     }
 }
 

@@ -11,6 +11,8 @@ use crate::{Fault, Meter, Plan, Problem, Status};
 
 /// A plan with no way on is cut back by this much, then twice as much, and so on (s).
 const FIRST_CUT: f64 = 0.25;
+/// The last of those cuts is then halved this often.
+const BISECTIONS: usize = 3;
 /// The slowest impact is built from at most this many maneuvers.
 const PHASES: usize = 4;
 /// Each further one is tried from these shares of the time that was left to the impact.
@@ -63,21 +65,34 @@ fn find_way_on<M: Model>(
     meter: &mut Meter<'_>,
     plan: &Plan<M>,
 ) -> Option<(f64, M::Maneuver)> {
-    let (duration, mut cut) = (plan.duration(), 0.0);
-    loop {
-        let (time, mut trial) = ((duration - cut).max(0.0), super::Trial::new(model, problem, 1.0));
-        let (whole, part) = split(&plan.maneuvers, time);
-        let flown = trial
+    let mut way_on_from = |time: f64| {
+        let (mut trial, (whole, part)) =
+            (super::Trial::new(model, problem, 1.0), split(&plan.maneuvers, time));
+        trial
             .fly_plan(&plan.maneuvers[..whole], meter)
-            .and_then(|()| trial.fly_plan(part.as_slice(), meter));
-        if let Some(way_on) = flown.ok().and_then(|()| trial.way_on(meter)) {
-            return Some((time, way_on));
+            .and_then(|()| trial.fly_plan(part.as_slice(), meter))
+            .ok()?;
+        trial.way_on(meter).map(|way_on| (time, way_on))
+    };
+    let (mut failed, mut cut) = (plan.duration(), 0.0);
+    let mut found = loop {
+        let time = (plan.duration() - cut).max(0.0);
+        match way_on_from(time) {
+            Some(found) => break found,
+            None if time == 0.0 => return None,
+            None => (failed, cut) = (time, (2.0 * cut).max(FIRST_CUT)),
         }
-        if time == 0.0 || meter.is_exhausted() {
-            return None;
+    };
+    for _ in 0..BISECTIONS {
+        let middle = 0.5 * (found.0 + failed);
+        if failed - middle > FIRST_CUT {
+            match way_on_from(middle) {
+                Some(later) => found = later,
+                None => failed = middle,
+            }
         }
-        cut = (2.0 * cut).max(FIRST_CUT);
     }
+    Some(found)
 }
 
 /// How many maneuvers end by `time` (s), and the part of the next that lies before it.
