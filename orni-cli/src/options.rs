@@ -1,29 +1,114 @@
 //! Options and values that several commands take.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use orni::Vehicle;
-use orni::planner::load_vehicle;
+use orni::planner::{AnyVehicle, NeuralProposer, Ornithopter, load_airframe};
+use orni::solver::{AnyModel, Model};
+use orni::{AveragedModel, AveragedVehicle, HybridPlanner, Vehicle};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result, note};
 
 #[derive(Args)]
 pub struct VehicleOption {
-    /// Your own vehicle, as TOML; `orni vehicle` prints one to start from
-    #[arg(id = "vehicle", long = "vehicle", value_name = "FILE")]
+    /// bird, sparrow, or a vehicle file (TOML) like those that `orni vehicle` prints
+    #[arg(id = "vehicle", long = "vehicle", value_name = "NAME|FILE")]
     pub path: Option<PathBuf>,
 }
 
+/// The default planner for a vehicle of either model. Match on it, and call one generic function.
+#[allow(clippy::large_enum_variant, reason = "a program has one")]
+pub enum AnyPlanner {
+    Published(HybridPlanner),
+    Averaged(HybridPlanner<AveragedModel>),
+}
+
+/// A built-in vehicle by its name, or else the one in a file.
+pub fn vehicle(name: &Path) -> Result<AnyVehicle> {
+    match name.to_str().and_then(AveragedVehicle::built_in) {
+        Some(vehicle) => Ok(AnyVehicle::Averaged(vehicle)),
+        None => Ok(load_airframe(name)?),
+    }
+}
+
 impl VehicleOption {
+    /// The vehicle that the option names, or else the `model`'s, or else the default one.
+    pub fn any(&self, model: Option<&AnyModel>) -> Result<AnyVehicle> {
+        let usual = || model.map_or(AnyVehicle::Published(Vehicle::default()), AnyModel::vehicle);
+        self.path.as_deref().map_or_else(|| Ok(usual()), vehicle)
+    }
+
+    /// As [`Self::load_or`] the default vehicle.
     pub fn load(&self) -> Result<Vehicle> {
         self.load_or(Vehicle::default())
     }
 
+    /// The vehicle, for what only the published model does.
     pub fn load_or(&self, otherwise: Vehicle) -> Result<Vehicle> {
-        Ok(self.path.as_ref().map_or(Ok(otherwise), load_vehicle)?)
+        match self.path.as_deref().map(vehicle).transpose()? {
+            None => Ok(otherwise),
+            Some(AnyVehicle::Published(vehicle)) => Ok(vehicle),
+            Some(AnyVehicle::Averaged(_)) => Err(published_only()),
+        }
     }
+
+    /// The default planner for `--vehicle` and the proposer in the file `model`.
+    pub fn planner(&self, model: Option<&PathBuf>) -> Result<AnyPlanner> {
+        let model = model.map(AnyModel::load).transpose()?;
+        AnyPlanner::new(self.any(model.as_ref())?, model)
+    }
+}
+
+impl AnyPlanner {
+    pub fn new(vehicle: AnyVehicle, model: Option<AnyModel>) -> Result<Self> {
+        use AnyVehicle::{Averaged, Published};
+        Ok(match (vehicle, model) {
+            (Published(vehicle), None) => Self::Published(hybrid(vehicle, None)?),
+            (Averaged(vehicle), None) => Self::Averaged(hybrid(vehicle, None)?),
+            (Published(vehicle), Some(AnyModel::Published(Model::Proposer(proposer)))) => {
+                Self::Published(hybrid(vehicle, Some(proposer))?)
+            }
+            (Averaged(vehicle), Some(AnyModel::Averaged(proposer))) => {
+                Self::Averaged(hybrid(vehicle, Some(proposer))?)
+            }
+            (Published(_), Some(AnyModel::Averaged(_)))
+            | (Averaged(_), Some(AnyModel::Published(Model::Proposer(_)))) => {
+                return Err(Failure::new(
+                    "the proposer is for another flight model than the vehicle's; \
+                     `orni train proposer --vehicle ...` makes one for it",
+                ));
+            }
+            (_, Some(AnyModel::Published(other))) => {
+                let kind = other.name();
+                return Err(Failure::new(format_args!("a proposer is needed, not a {kind} model")));
+            }
+        })
+    }
+}
+
+/// The default planner, with a word to the user if their proposer is of no use to it.
+pub fn hybrid<M: Ornithopter>(
+    vehicle: M::Vehicle,
+    proposer: Option<NeuralProposer<M>>,
+) -> Result<HybridPlanner<M>> {
+    let planner = HybridPlanner::new(vehicle)?;
+    Ok(match proposer {
+        Some(proposer) if proposer.serves(&vehicle) => planner.with_proposer(proposer),
+        Some(_) => {
+            note("the proposer learned from another vehicle, and is not used");
+            planner
+        }
+        None => planner,
+    })
+}
+
+/// The refusal of an averaged vehicle.
+pub fn published_only() -> Failure {
+    Failure::new(
+        "OSPA, its data sets and the networks that learn from them are for the published model, \
+         and this vehicle is an averaged one",
+    )
 }
 
 /// The `--threads` option.

@@ -29,7 +29,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 #[cfg(feature = "files")]
-pub use model::Model;
+pub use model::{AnyModel, Model};
 use orni_metrics::timed;
 use orni_planner::{ActionPlanner, Predictor};
 pub use solution::{Answer, Solution};

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use orni::planner::{ActionPlanner, Architecture, LearnedModel, OspaSettings, Predictor, Proposer};
+use orni::planner::{ActionPlanner, Architecture, LearnedModel, OspaSettings, Predictor};
 use orni::solver::{Model, Solver};
-use orni::{HybridPlanner, OspaPlanner, Refiner, Vehicle};
+use orni::{OspaPlanner, Refiner, Vehicle};
 
 use crate::failure::{Failure, Result, note};
-use crate::options::{self, VehicleOption};
+use crate::options::{self, VehicleOption, hybrid};
 
 #[derive(Args)]
 #[command(next_help_heading = "Planner")]
@@ -133,17 +133,4 @@ impl Choice {
             _ => Predictor::new(model)?.into(),
         })
     }
-}
-
-/// The default planner, with a word to the user if their proposer is of no use to it.
-pub fn hybrid(vehicle: Vehicle, proposer: Option<Proposer>) -> Result<HybridPlanner> {
-    let planner = HybridPlanner::new(vehicle)?;
-    Ok(match proposer {
-        Some(proposer) if *proposer.vehicle() == vehicle => planner.with_proposer(proposer),
-        Some(_) => {
-            note("the proposer learned from another vehicle, and is not used");
-            planner
-        }
-        None => planner,
-    })
 }

@@ -12,7 +12,7 @@ use orni::planner::{load_scenario, write_setpoints};
 use orni::solver::{Answer, Solution};
 use orni::{FlightModel, Goal, OspaPlanner, Planner, Problem, State, Vehicle};
 
-pub use choice::hybrid;
+pub use crate::options::hybrid;
 pub use report::tally as print_tally;
 
 use crate::failure::{Exit, Failure, Result, note};

@@ -23,7 +23,7 @@ pub fn fan(problem: &Problem, simulation: &Simulation) -> Result<String> {
     page(&title, 640.0, |area| {
         let (above, below) = area.split_vertically(px(400.0));
         let extent = fans.iter().flat_map(|(paths, _)| paths.iter().flatten().copied());
-        scene(&above, problem, extent, |panel| {
+        scene::<orni::FlightModel>(&above, problem, extent, |panel| {
             for (paths, colour) in &fans {
                 let style = stroke(colour.mix((4.0 / paths.len() as f64).clamp(0.25, 1.0)), 1.0);
                 paths.iter().try_for_each(|path| panel.line(path, style))?;

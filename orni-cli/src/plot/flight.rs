@@ -100,7 +100,7 @@ fn traces(plan: &Plan, model: &FlightModel, colour: fn(bool) -> RGBColor) -> Vec
 
 fn paths(area: &Area, problem: &Problem, traces: &[Trace], key: &[(&str, RGBColor)]) -> Result<()> {
     let lines: Vec<_> = traces.iter().map(|t| t.points(|_, state| (state.x, state.z))).collect();
-    scene(area, problem, lines.iter().flatten().copied(), |panel| {
+    scene::<FlightModel>(area, problem, lines.iter().flatten().copied(), |panel| {
         traces.iter().zip(&lines).try_for_each(|(trace, line)| trace.draw(panel, line, 2.2))?;
         panel.key(key)
     })

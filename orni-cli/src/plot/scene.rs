@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use orni::{Problem, Site};
+use orni::dynamics::ModelExt;
+use orni::{Model, Problem, Site};
 use plotters::style::{Color, RGBColor};
 
 use super::figure::{Area, GREEN, INK, Panel, plain, plot_size, span, stroke};
@@ -18,14 +19,15 @@ const FLAT: f64 = 3.0;
 const SPECK: f64 = 4.0;
 
 /// Draws the site in a view that holds all of `extent`, then the `paths`, then the start and goal.
-pub fn scene(
+pub fn scene<M: Model>(
     area: &Area,
-    problem: &Problem,
+    problem: &Problem<M::State>,
     extent: impl Iterator<Item = Point> + Clone,
     paths: impl FnOnce(&mut Panel) -> Result<()>,
 ) -> Result<()> {
     let Problem { start, goal, site, .. } = problem;
-    let (start, end) = ((start.x, start.z), (goal.x, goal.z));
+    let [x, _, z] = M::position(&M::motion_of(*start));
+    let (start, end) = ((x, z), (goal.x, goal.z));
     let extent = extent.chain([start, end]);
     let x = span(extent.clone().map(|point| point.0), 1.0, 0.03);
     let z = span(extent.map(|point| point.1), 1.0, 0.0);
