@@ -1,17 +1,20 @@
 //! `orni evaluate`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use orni::data::Dataset;
+use orni::data::{Dataset, FileError};
 use orni::metrics::{Summary, cost};
-use orni::planner::{Evaluation, LearnedModel, Proposer, evaluate};
-use orni::solver::{Model, Solver, Tally};
-use orni::{Goal, Problem};
+use orni::planner::{
+    AnyVehicle, AveragedProposer, Evaluation, LearnedModel, Ornithopter, ProblemTable, Proposer,
+    evaluate,
+};
+use orni::solver::{AnyModel, Model, Solver, Tally};
+use orni::{Goal, HybridPlanner, Planner, Problem};
 
 use crate::failure::{Exit, Failure, Result, note};
-use crate::options::{self, Threads, VehicleOption};
+use crate::options::{self, AnyPlanner, Threads, VehicleOption};
 use crate::output::{Out, counted, json_line, table};
 use crate::{data, plan, progress};
 
@@ -20,13 +23,17 @@ use crate::{data, plan, progress};
 #[command(after_help = "\
 Examples:
   orni evaluate decoder
-  orni evaluate decoder.orni --data held-out.orni --json")]
+  orni evaluate decoder.orni --data held-out.orni --json
+  orni evaluate proposer --vehicle bird --problems problems.csv")]
 pub struct Arguments {
     /// A model file, or a built-in model: proposer, action, seq2seq, decoder or integrator
     model: PathBuf,
     /// A data set that the model was not trained on
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
+    /// For a proposer: plan this table (CSV) with it and without it, in place of flights
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["data", "flights", "seed"])]
+    problems: Option<PathBuf>,
     /// How many flights to generate, without --data
     #[arg(short = 'n', long, value_name = "N", default_value_t = 1000, conflicts_with = "data", value_parser = options::count)]
     flights: usize,
@@ -43,6 +50,17 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, threads: Threads, out: &mut Out) -> Result<Exit> {
         let model = self.model()?;
+        if let Some(path) = &self.problems {
+            return match AnyPlanner::new(self.vehicle.any(Some(&model))?, Some(model))? {
+                AnyPlanner::Published(planner) => self.compare(planner, path, threads, out),
+                AnyPlanner::Averaged(planner) => self.compare(planner, path, threads, out),
+            };
+        }
+        let AnyModel::Published(model) = model else {
+            return Err(Failure::new(
+                "data sets are for the published model; give an averaged vehicle --problems FILE",
+            ));
+        };
         threads.start_pool()?;
         let (file, vehicle) = (self.data.as_ref(), *model.vehicle());
         let dataset =
@@ -50,7 +68,7 @@ impl Arguments {
         let heading = format!("{} on {}\n", model.name(), counted(dataset.len(), "flight"));
         match model {
             Model::Proposer(proposer) => {
-                let planner = plan::hybrid(*dataset.vehicle(), Some(proposer))?;
+                let planner = options::hybrid(*dataset.vehicle(), Some(proposer))?;
                 let tally = plan_again(&planner.into(), &dataset, threads)?;
                 if self.json {
                     json_line(out, &tally)?;
@@ -77,13 +95,48 @@ impl Arguments {
         Ok(Exit::Success)
     }
 
-    fn model(&self) -> Result<Model> {
+    fn model(&self) -> Result<AnyModel> {
         let name = self.model.to_str().filter(|_| !self.model.is_file()).unwrap_or_default();
         Ok(match name.parse() {
-            Ok(architecture) => Model::Learned(LearnedModel::embedded(architecture)),
-            Err(_) if name == "proposer" => Model::Proposer(Proposer::embedded()),
-            Err(_) => Model::load(&self.model)?,
+            Ok(kind) => AnyModel::Published(Model::Learned(LearnedModel::embedded(kind))),
+            Err(_) if name == "proposer" => match self.vehicle.any(None)? {
+                AnyVehicle::Published(_) => {
+                    AnyModel::Published(Model::Proposer(Proposer::embedded()))
+                }
+                AnyVehicle::Averaged(_) => AnyModel::Averaged(AveragedProposer::embedded()),
+            },
+            Err(_) => AnyModel::load(&self.model)?,
         })
+    }
+
+    /// Shows what a planner's proposer gains on a table of problems.
+    fn compare<M: Ornithopter>(
+        &self,
+        planner: HybridPlanner<M>,
+        path: &Path,
+        threads: Threads,
+        out: &mut Out,
+    ) -> Result<Exit> {
+        // Held in memory, since a pipe could not be read twice.
+        let rows =
+            ProblemTable::open(path, planner.model().vehicle())?.collect::<Result<Vec<_>, _>>()?;
+        if rows.is_empty() {
+            return Err(FileError::new(path, "the table has no rows".to_owned()).into());
+        }
+        let tally = |planner: HybridPlanner<M>| {
+            let problems = rows.iter().map(|row| (row.problem.clone(), row.reference_energy));
+            tally(&planner.into(), problems, rows.len(), threads)
+        };
+        let (proposer, search) = (tally(planner.clone())?, tally(planner.without_proposer())?);
+        if self.json {
+            json_line(out, &serde_json::json!({ "proposer": proposer, "search": search }))?;
+        } else {
+            writeln!(out, "with the proposer\n")?;
+            plan::print_tally(out, &proposer)?;
+            writeln!(out, "\nby search alone\n")?;
+            plan::print_tally(out, &search)?;
+        }
+        Ok(Exit::Success)
     }
 }
 
@@ -91,11 +144,21 @@ impl Arguments {
 fn plan_again(solver: &Solver, dataset: &Dataset, threads: Threads) -> Result<Tally> {
     let problems = dataset.iter().map(|flight| {
         let problem = Problem::new(flight.start(), Goal::at(flight.goal().x, flight.goal().z));
-        Ok((problem, cost(dataset.vehicle(), flight.maneuvers())))
+        (problem, Some(cost(dataset.vehicle(), flight.maneuvers())))
     });
-    let (bar, mut tally) = (progress::bar("evaluating", dataset.len()), Tally::default());
-    solver.solve_all(threads.count(), problems, |solution, energy| {
-        tally.add(&solution, Some(energy));
+    tally(solver, problems, dataset.len(), threads)
+}
+
+/// Solves `count` problems, each with its reference energy if it has one.
+fn tally<M: Ornithopter>(
+    solver: &Solver<M>,
+    problems: impl Iterator<Item = (Problem<M::State>, Option<f64>)> + Send,
+    count: usize,
+    threads: Threads,
+) -> Result<Tally> {
+    let (bar, mut tally) = (progress::bar("evaluating", count), Tally::default());
+    solver.solve_all(threads.count(), problems.map(Ok), |solution, energy| {
+        tally.add(&solution, energy);
         bar.inc(1);
         Ok::<_, Failure>(())
     })?;

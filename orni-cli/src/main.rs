@@ -10,17 +10,15 @@ mod plot;
 mod progress;
 mod simulate;
 mod train;
+mod vehicle;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use failure::{Exit, Result};
-use options::VehicleOption;
-use orni::planner::vehicle_toml;
 
 /// Plans minimum-energy flights for an ornithopter.
 #[derive(Parser)]
@@ -28,10 +26,11 @@ use orni::planner::vehicle_toml;
     name = "orni",
     version,
     after_help = "\
-Units are SI and radians; x points forward and z up.
+Units are SI and radians; x points forward, y left and z up.
 
 Start with:
   orni plan --to 60,-20
+  orni plan --vehicle bird --to 20,15,2
 
 Exit status: 0 on success, 1 if a goal is not reached, 2 on bad input or a failed write."
 )]
@@ -51,14 +50,7 @@ enum Command {
     Import(data::Import),
     Train(train::Arguments),
     Evaluate(evaluate::Arguments),
-    /// Print a vehicle file: the default one to start from, or yours once it is checked
-    Vehicle {
-        #[command(flatten)]
-        vehicle: VehicleOption,
-        /// Write it to this file
-        #[arg(short, long, value_name = "FILE", alias = "out")]
-        output: Option<PathBuf>,
-    },
+    Vehicle(vehicle::Arguments),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(orni completions bash)")]
     Completions {
@@ -82,14 +74,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<Exit> {
         Command::Import(arguments) => arguments.run(&mut out),
         Command::Train(arguments) => arguments.run(threads, &mut out),
         Command::Evaluate(arguments) => arguments.run(threads, &mut out),
-        Command::Vehicle { vehicle, output } => {
-            let text = vehicle_toml(&vehicle.load()?);
-            match output {
-                Some(path) => output::write_text(&path, &text)?,
-                None => out.write_all(text.as_bytes())?,
-            }
-            Ok(Exit::Success)
-        }
+        Command::Vehicle(arguments) => arguments.run(&mut out),
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();

@@ -61,7 +61,7 @@ fn identity(path: &Path) -> Option<PathBuf> {
 
 /// Prints aligned columns: the first to the left, and the others to the right.
 pub fn table<const N: usize>(
-    out: &mut Out,
+    out: &mut impl Write,
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> io::Result<()> {
@@ -77,6 +77,11 @@ pub fn table<const N: usize>(
         writeln!(out)?;
     }
     Ok(())
+}
+
+/// Whether a frequency (Hz) is too low to show as flapping.
+pub fn is_glide(frequency: f64) -> bool {
+    frequency < 0.005
 }
 
 /// A time in seconds, in the unit that suits it.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use orni::Vehicle;
 use orni::nn::{Epoch, Stop};
-use orni::planner::{Architecture, ProposerTraining, Training};
+use orni::planner::{AnyVehicle, Architecture, ProposerTraining, Trainable, Training};
 
 use crate::failure::{Exit, Failure, Result, note};
 use crate::options::{self, Threads, VehicleOption};
@@ -32,7 +32,7 @@ pub struct Arguments {
     /// A data set from `orni generate` or `orni import`
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
-    /// How many flights to generate, without --data [default: 10000; for a proposer, 40000]
+    /// How many flights to generate, without --data [default: 10000; for a proposer, a few minutes' worth]
     #[arg(short = 'n', long, value_name = "N", conflicts_with = "data", value_parser = options::count)]
     flights: Option<usize>,
     #[command(flatten)]
@@ -40,7 +40,7 @@ pub struct Arguments {
     /// The width of the LSTM layer; the thesis's is 11 [default: 48]
     #[arg(long, value_name = "N", value_parser = options::count)]
     units: Option<usize>,
-    /// The most passes over the flights [default: 100; for a proposer, 120]
+    /// The most passes over the flights [default: 100; for a proposer, a few minutes' worth]
     #[arg(long, value_name = "N", value_parser = options::count)]
     epochs: Option<usize>,
     /// The flights in each update [default: 32]
@@ -62,7 +62,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Network {
-    /// The default planner's; it solves problems of its own to learn from
+    /// The default planner's, for a vehicle of either model; it solves problems of its own to learn from
     Proposer,
     /// Picks each maneuver from a set
     Action,
@@ -82,7 +82,12 @@ impl Arguments {
         )?;
         threads.start_pool()?;
         match self.network {
-            Network::Proposer => self.proposer(out),
+            Network::Proposer => match self.vehicle.any(None)? {
+                AnyVehicle::Published(vehicle) => {
+                    self.proposer(ProposerTraining::new(vehicle), out)
+                }
+                AnyVehicle::Averaged(vehicle) => self.proposer(ProposerTraining::new(vehicle), out),
+            },
             Network::Action => self.imitate(Architecture::Action, out),
             Network::Seq2seq => self.imitate(Architecture::Seq2seq, out),
             Network::Decoder => self.imitate(Architecture::Decoder, out),
@@ -90,7 +95,7 @@ impl Arguments {
         }
     }
 
-    fn proposer(&self, out: &mut Out) -> Result<Exit> {
+    fn proposer<M: Trainable>(&self, training: ProposerTraining<M>, out: &mut Out) -> Result<Exit> {
         let fixed = [
             ("--data", self.data.is_some()),
             ("--units", self.units.is_some()),
@@ -101,7 +106,7 @@ impl Arguments {
         if let Some((option, _)) = fixed.iter().find(|(_, given)| *given) {
             return Err(Failure::new(format_args!("{option} does not apply to a proposer")));
         }
-        let mut training = ProposerTraining::new(self.vehicle.load()?).seed(self.seed);
+        let mut training = training.seed(self.seed);
         training = set(training, self.flights, ProposerTraining::problems);
         training = set(training, self.epochs, ProposerTraining::epochs);
 

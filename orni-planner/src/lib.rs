@@ -37,10 +37,12 @@ mod averaged;
 #[cfg(feature = "files")]
 mod files;
 mod hybrid;
+mod instruments;
 mod learned;
 #[cfg(feature = "train")]
 mod learning_error;
 mod ornithopter;
+mod peaks;
 mod planner;
 mod proposer;
 mod published;
@@ -58,6 +60,7 @@ pub use files::{
     write_setpoints,
 };
 pub use hybrid::HybridPlanner;
+pub use instruments::Instruments;
 pub use learned::{
     ActionPlanner, Architecture, LearnedModel, ModelError, Prediction, Predictor,
     UnknownArchitecture,
@@ -74,6 +77,7 @@ pub use orni_trajectory::{
 #[doc(inline)]
 pub use orni_world::{Prism, Rod, Site, SiteError};
 pub use ornithopter::Ornithopter;
+pub use peaks::{Peaks, Reading};
 pub use planner::Planner;
 pub use proposer::NeuralProposer;
 #[cfg(feature = "train")]

@@ -9,12 +9,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::attempts::{HybridSettings, Strategy};
+use crate::instruments::Instruments;
 
 /// [`FlightModel`](orni_dynamics::FlightModel) or [`AveragedModel`](orni_dynamics::AveragedModel):
 /// the bound for code that takes either. It cannot be implemented for another model, which is planned
 /// for by [`HybridPlanner::for_model`](crate::HybridPlanner::for_model).
 pub trait Ornithopter:
     Model<State: Serialize + DeserializeOwned + From<State>, Maneuver: Serialize + DeserializeOwned>
+    + Instruments
     + Guessing<Self::Vehicle>
 {
     /// Its vehicle's parameters.

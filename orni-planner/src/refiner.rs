@@ -57,6 +57,11 @@ impl<M: Model> Refiner<M> {
         }
     }
 
+    /// The flight model that it refines with.
+    pub fn model(&self) -> &M {
+        &self.model
+    }
+
     /// Refines `plan.maneuvers` and verifies the result, which replaces them only if it flies better.
     /// A plan of more than 32 maneuvers is held to its path until its last 32.
     pub fn refine(

@@ -20,6 +20,7 @@
 //! ```
 
 mod in_order;
+mod method;
 #[cfg(feature = "files")]
 mod model;
 mod solution;
@@ -28,51 +29,55 @@ mod tally;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
+use method::Method;
 #[cfg(feature = "files")]
 pub use model::{AnyModel, Model};
 use orni_metrics::timed;
-use orni_planner::{ActionPlanner, Predictor};
+use orni_planner::{ActionPlanner, Attempt, Ornithopter, Peaks, Prediction, Predictor};
 pub use solution::{Answer, Solution};
 pub use tally::Tally;
 
 use crate::{
-    Budget, Goal, HybridPlanner, OspaPlanner, Plan, Planner, Problem, ProblemError, Refiner, State,
+    Budget, FlightModel, Goal, HybridPlanner, OspaPlanner, Plan, Problem, ProblemError, Refiner,
+    State,
 };
 
 /// A planner or a predictor, with optional refinement and a time limit. Make one with `from`.
+/// Only a [`HybridPlanner`] takes an averaged vehicle.
 #[derive(Clone, Debug)]
-pub struct Solver {
-    method: Method,
-    refiner: Option<Refiner>,
+pub struct Solver<M: Ornithopter = FlightModel> {
+    method: Box<dyn Method<M>>,
+    refiner: Option<Refiner<M>>,
     time_limit: Option<Duration>,
     /// Reused, so that the time is that of a call in a control loop.
-    plan: Plan,
+    plan: Plan<M>,
 }
 
-#[derive(Clone, Debug)]
-enum Method {
-    Hybrid(Box<HybridPlanner>),
-    Ospa(Box<OspaPlanner>),
-    Action(Box<ActionPlanner>),
-    Predictor(Box<Predictor>),
+impl<M: Ornithopter> From<HybridPlanner<M>> for Solver<M> {
+    fn from(planner: HybridPlanner<M>) -> Self {
+        Self::new(planner)
+    }
 }
 
 macro_rules! solver_from {
-    ($($variant:ident($source:ty)),*) => {$(
+    ($($source:ty),*) => {$(
         impl From<$source> for Solver {
             fn from(source: $source) -> Self {
-                let method = Method::$variant(Box::new(source));
-                Self { method, refiner: None, time_limit: None, plan: Plan::default() }
+                Self::new(source)
             }
         }
     )*};
 }
-solver_from!(Hybrid(HybridPlanner), Ospa(OspaPlanner), Action(ActionPlanner), Predictor(Predictor));
+solver_from!(OspaPlanner, ActionPlanner, Predictor);
 
-impl Solver {
+impl<M: Ornithopter> Solver<M> {
+    fn new(method: impl Method<M> + 'static) -> Self {
+        Self { method: Box::new(method), refiner: None, time_limit: None, plan: Plan::default() }
+    }
+
     /// Refines each plan, and turns each prediction into a plan, for the refiner's vehicle.
     #[must_use]
-    pub fn with_refiner(self, refiner: Refiner) -> Self {
+    pub fn with_refiner(self, refiner: Refiner<M>) -> Self {
         Self { refiner: Some(refiner), ..self }
     }
 
@@ -85,18 +90,31 @@ impl Solver {
     /// Works on a fixed glide for at most about a millisecond, so that the next call's time leaves
     /// out the first touch of code and memory. It changes no later plan.
     pub fn warm_up(&mut self) {
-        let problem = Problem::new(State::level(4.3), Goal::at(50.0, -15.0));
-        // A level start is valid for any vehicle, and the answer is not wanted.
+        let problem = Problem::new(State::level(4.3).into(), Goal::at(50.0, -15.0));
+        // A vehicle that cannot fly at this speed only stays cold.
         let _ = self.work(&problem, Budget::time(Duration::from_millis(1)));
     }
 
-    /// Solves one problem, and times the whole call.
-    pub fn solve(&mut self, problem: &Problem) -> Result<Solution, ProblemError> {
+    /// Solves one problem, and times the whole planning call. The peaks are found after that.
+    pub fn solve(&mut self, problem: &Problem<M::State>) -> Result<Solution<M>, ProblemError> {
         let (prediction, planning_time) = timed(|| {
             self.work(problem, self.time_limit.map_or_else(Budget::default, Budget::time))
         });
-        let answer = prediction?.unwrap_or_else(|| Answer::Plan(self.plan.clone()));
-        Ok(Solution { answer, planning_time })
+        let (answer, peaks) = match prediction? {
+            Some(prediction) => (Answer::Prediction(prediction), None),
+            None => {
+                let model =
+                    self.refiner.as_ref().map(Refiner::model).or(self.method.flight_model());
+                let peaks = model.map(|model| Peaks::of(model, problem, &self.plan));
+                (Answer::Plan(self.plan.clone()), peaks)
+            }
+        };
+        Ok(Solution { answer, peaks, planning_time })
+    }
+
+    /// What the last [`solve`](Self::solve) tried. Only a [`HybridPlanner`] keeps that record.
+    pub fn attempts(&self) -> &[Attempt] {
+        self.method.log()
     }
 
     /// Solves `problems` on warm copies of this solver, and hands each solution to `receive` in
@@ -108,13 +126,13 @@ impl Solver {
     pub fn solve_all<Label: Send, E: From<ProblemError> + Send>(
         &self,
         threads: NonZeroUsize,
-        problems: impl Iterator<Item = Result<(Problem, Label), E>> + Send,
-        mut receive: impl FnMut(Solution, Label) -> Result<(), E> + Send,
+        problems: impl Iterator<Item = Result<(Problem<M::State>, Label), E>> + Send,
+        mut receive: impl FnMut(Solution<M>, Label) -> Result<(), E> + Send,
     ) -> Result<(), E> {
         let worker = || {
             let mut solver = self.clone();
             solver.warm_up();
-            move |item: Result<(Problem, Label), E>| {
+            move |item: Result<(Problem<M::State>, Label), E>| {
                 let (problem, label) = item?;
                 Ok((solver.solve(&problem)?, label))
             }
@@ -127,26 +145,9 @@ impl Solver {
     /// Returns a prediction, or leaves a plan in `self.plan`.
     fn work(
         &mut self,
-        problem: &Problem,
+        problem: &Problem<M::State>,
         budget: Budget<'_>,
-    ) -> Result<Option<Answer>, ProblemError> {
-        let Self { method, refiner, plan, .. } = self;
-        let planner: &mut dyn Planner = match method {
-            Method::Hybrid(planner) => &mut **planner,
-            Method::Ospa(planner) => &mut **planner,
-            Method::Action(planner) => &mut **planner,
-            Method::Predictor(predictor) => {
-                let prediction = predictor.predict(problem)?;
-                let Some(refiner) = refiner else {
-                    return Ok(Some(Answer::Prediction(prediction)));
-                };
-                return refiner.follow(problem, &prediction.states, budget, plan).map(|()| None);
-            }
-        };
-        planner.plan_into(problem, budget, plan)?;
-        if let Some(refiner) = refiner {
-            refiner.refine(problem, budget, plan)?;
-        }
-        Ok(None)
+    ) -> Result<Option<Prediction>, ProblemError> {
+        self.method.work(problem, self.refiner.as_mut(), budget, &mut self.plan)
     }
 }

@@ -1,40 +1,61 @@
 //! What a solver returns.
 
-use orni_planner::Prediction;
+use orni_planner::{Ornithopter, Peaks, Prediction};
 use serde::{Serialize, Serializer};
 
-use crate::Plan;
+use crate::{FlightModel, Plan};
 
 /// An answer and the time that it took. Serialised, it is a line of `orni plan --json`, which for a
 /// plan can be read back as a [`Plan`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
+#[serde(bound = "")]
 #[non_exhaustive]
-pub struct Solution {
+pub struct Solution<M: Ornithopter = FlightModel> {
     /// The plan or prediction.
     #[serde(flatten)]
-    pub answer: Answer,
+    pub answer: Answer<M>,
+    /// How hard a plan works the vehicle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peaks: Option<Peaks>,
     /// The whole call, its final check included (s).
     pub planning_time: f64,
 }
 
 /// Maneuvers that have been flown, or states that have only been predicted.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Answer {
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged, bound = "")]
+pub enum Answer<M: Ornithopter = FlightModel> {
     /// A verified plan, whatever its status.
-    Plan(Plan),
+    Plan(Plan<M>),
     /// States that no vehicle need be able to fly.
     Prediction(#[serde(serialize_with = "as_predicted")] Prediction),
 }
 
-impl Solution {
+impl<M: Ornithopter> PartialEq for Solution<M> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.answer, &self.peaks, self.planning_time)
+            == (&other.answer, &other.peaks, other.planning_time)
+    }
+}
+
+impl<M: Ornithopter> PartialEq for Answer<M> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Plan(a), Self::Plan(b)) => a == b,
+            (Self::Prediction(a), Self::Prediction(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+impl<M: Ornithopter> Solution<M> {
     /// Whether it is a plan that reaches its goal, or a prediction.
     pub fn is_success(&self) -> bool {
         self.plan().is_none_or(Plan::is_reached)
     }
 
     /// The plan, unless it is a prediction.
-    pub fn plan(&self) -> Option<&Plan> {
+    pub fn plan(&self) -> Option<&Plan<M>> {
         match &self.answer {
             Answer::Plan(plan) => Some(plan),
             Answer::Prediction(_) => None,

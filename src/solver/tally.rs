@@ -1,5 +1,6 @@
 //! Figures over many solutions.
 
+use orni_planner::Ornithopter;
 use serde::Serialize;
 
 use super::Solution;
@@ -34,7 +35,7 @@ pub struct Tally {
 
 impl Tally {
     /// Counts a solution, with the energy of a known plan for its problem if there is one (J).
-    pub fn add(&mut self, solution: &Solution, reference_energy: Option<f64>) {
+    pub fn add<M: Ornithopter>(&mut self, solution: &Solution<M>, reference_energy: Option<f64>) {
         let blend =
             |mean: &mut f64, value: f64, count: usize| *mean += (value - *mean) / count as f64;
         self.problems += 1;

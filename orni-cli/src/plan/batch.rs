@@ -5,9 +5,8 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use indicatif::ProgressBar;
-use orni::Vehicle;
 use orni::data::FileError;
-use orni::planner::ProblemTable;
+use orni::planner::{Ornithopter, ProblemTable};
 use orni::solver::{Solver, Tally};
 
 use super::report;
@@ -16,17 +15,17 @@ use crate::options::Threads;
 use crate::output::{Out, json_line};
 use crate::progress;
 
-pub struct Batch<'a> {
+pub struct Batch<'a, M: Ornithopter> {
     pub path: &'a Path,
-    pub vehicle: Vehicle,
+    pub vehicle: M::Vehicle,
     pub tolerance: f64,
     pub json: bool,
 }
 
-impl Batch<'_> {
+impl<M: Ornithopter> Batch<'_, M> {
     /// A file is checked to its end before any planning, so a bad row leaves no partial output. A
     /// pipe can be read only once: each plan is printed as it is made, up to the bad row.
-    pub fn run(&self, solver: &Solver, threads: Threads, out: &mut Out) -> Result<Exit> {
+    pub fn run(&self, solver: &Solver<M>, threads: Threads, out: &mut Out) -> Result<Exit> {
         let total = (!self.is_standard_input() && self.path.is_file()).then(|| self.count());
         let total = total.transpose()?;
         let watched = io::stdout().is_terminal();
@@ -73,7 +72,7 @@ impl Batch<'_> {
         if self.is_standard_input() { Path::new("standard input") } else { self.path }
     }
 
-    fn open(&self) -> Result<ProblemTable, FileError> {
+    fn open(&self) -> Result<ProblemTable<M>, FileError> {
         let table = if self.is_standard_input() {
             ProblemTable::new(self.name(), io::stdin(), &self.vehicle)
         } else {

@@ -4,17 +4,19 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
-use orni::planner::{ActionPlanner, Architecture, LearnedModel, OspaSettings, Predictor};
-use orni::solver::{Model, Solver};
-use orni::{OspaPlanner, Refiner, Vehicle};
+use orni::planner::{
+    ActionPlanner, AnyVehicle, Architecture, LearnedModel, Ornithopter, OspaSettings, Predictor,
+};
+use orni::solver::{AnyModel, Model, Solver};
+use orni::{AveragedModel, AveragedVehicle, OspaPlanner, Planner, Refiner, Vehicle};
 
 use crate::failure::{Failure, Result, note};
-use crate::options::{self, VehicleOption, hybrid};
+use crate::options::{self, AnyPlanner, VehicleOption};
 
 #[derive(Args)]
 #[command(next_help_heading = "Planner")]
 pub struct Choice {
-    /// The planner [default: hybrid, or the one that --model is for]
+    /// The planner [default: hybrid, or the one that --model is for]; only hybrid takes an averaged vehicle
     #[arg(long, value_name = "NAME")]
     planner: Option<Name>,
     /// A model from `orni train`, in place of the built-in one; it brings its own vehicle
@@ -45,47 +47,69 @@ enum Name {
     Integrator,
 }
 
+/// A solver, and the vehicle that it plans for.
+#[allow(clippy::large_enum_variant, reason = "a program has one")]
+pub enum AnySolver {
+    Published(Solver, Vehicle),
+    Averaged(Solver<AveragedModel>, AveragedVehicle),
+}
+
 fn milliseconds(text: &str) -> Result<Duration, String> {
     let limit = Duration::try_from_secs_f64(options::number(text)? / 1e3);
     limit.map_err(|_| "expected a time of 0 or more milliseconds".into())
 }
 
 impl Choice {
-    /// The solver, and the vehicle that it plans for.
-    pub fn solver(&self, vehicle: &VehicleOption) -> Result<(Solver, Vehicle)> {
-        let model = self.model.as_ref().map(Model::load).transpose()?;
-        let name = self.name(model.as_ref())?;
-        let vehicle =
-            vehicle.load_or(model.as_ref().map_or_else(Vehicle::default, |m| *m.vehicle()))?;
+    pub fn solver(&self, vehicle: &VehicleOption) -> Result<AnySolver> {
+        let model = self.model.as_ref().map(AnyModel::load).transpose()?;
+        let (name, vehicle) = (self.name(model.as_ref())?, vehicle.any(model.as_ref())?);
         if self.bands.is_some() && name != Name::Ospa {
             return Err(Failure::new("--bands is a setting of --planner ospa"));
         }
-        let (proposer, learned) = match model {
-            Some(Model::Proposer(proposer)) => (Some(proposer), None),
-            Some(Model::Learned(learned)) => (None, Some(learned)),
-            _ => (None, None),
+        let architecture = match name {
+            // It has refined its plans already.
+            Name::Hybrid => {
+                return Ok(match AnyPlanner::new(vehicle, model)? {
+                    AnyPlanner::Published(planner) => {
+                        let vehicle = *planner.model().vehicle();
+                        AnySolver::Published(self.limited(planner.into()), vehicle)
+                    }
+                    AnyPlanner::Averaged(planner) => {
+                        let vehicle = *planner.model().vehicle();
+                        AnySolver::Averaged(self.limited(planner.into()), vehicle)
+                    }
+                });
+            }
+            Name::Ospa => None,
+            Name::Action => Some(Architecture::Action),
+            Name::Decoder => Some(Architecture::Decoder),
+            Name::Integrator => Some(Architecture::Integrator),
         };
-        let learned =
-            |architecture| learned.unwrap_or_else(|| LearnedModel::embedded(architecture));
-        let mut solver = match name {
-            Name::Hybrid => hybrid(vehicle, proposer)?.into(),
-            Name::Ospa => {
+        let AnyVehicle::Published(vehicle) = vehicle else { return Err(options::published_only()) };
+        let mut solver = match (model, architecture) {
+            (Some(AnyModel::Published(Model::Learned(model))), _) => {
+                self.learned(model, vehicle)?
+            }
+            (_, Some(architecture)) => {
+                self.learned(LearnedModel::embedded(architecture), vehicle)?
+            }
+            (_, None) => {
                 let mut settings = OspaSettings::default();
                 settings.bands = self.bands.unwrap_or(settings.bands);
                 OspaPlanner::with_settings(vehicle, settings)?.into()
             }
-            Name::Action => self.learned(learned(Architecture::Action), vehicle)?,
-            Name::Decoder => self.learned(learned(Architecture::Decoder), vehicle)?,
-            Name::Integrator => self.learned(learned(Architecture::Integrator), vehicle)?,
         };
-        // The hybrid planner has refined its plans already.
-        if self.refine && name != Name::Hybrid {
+        if self.refine {
             solver = solver.with_refiner(Refiner::new(vehicle)?);
         }
-        if let Some(limit) = self.budget_ms {
-            solver = solver.with_time_limit(limit);
+        Ok(AnySolver::Published(self.limited(solver), vehicle))
+    }
+
+    fn limited<M: Ornithopter>(&self, solver: Solver<M>) -> Solver<M> {
+        match self.budget_ms {
+            Some(limit) => solver.with_time_limit(limit),
+            None => solver,
         }
-        Ok((solver, vehicle))
     }
 
     /// Whether the planner cannot be expected to end within centimetres.
@@ -93,21 +117,20 @@ impl Choice {
         !self.refine && matches!(self.planner, Some(Name::Ospa | Name::Action))
     }
 
-    fn name(&self, model: Option<&Model>) -> Result<Name> {
+    fn name(&self, model: Option<&AnyModel>) -> Result<Name> {
         let Some((model, path)) = model.zip(self.model.as_ref()) else {
             return Ok(self.planner.unwrap_or(Name::Hybrid));
         };
-        let name = match model {
-            Model::Proposer(_) => Name::Hybrid,
-            Model::Learned(learned) => match learned.architecture() {
-                Architecture::Action => Name::Action,
-                Architecture::Integrator => Name::Integrator,
-                _ => Name::Decoder,
+        let (name, kind) = match model {
+            AnyModel::Published(Model::Learned(learned)) => match learned.architecture() {
+                kind @ Architecture::Action => (Name::Action, kind.name()),
+                kind @ Architecture::Integrator => (Name::Integrator, kind.name()),
+                kind => (Name::Decoder, kind.name()),
             },
-            _ => return Err(Failure::new(format_args!("no planner runs a {}", model.name()))),
+            _ => (Name::Hybrid, "proposer"),
         };
         if self.planner.is_some_and(|asked| asked != name) {
-            let (path, kind) = (path.display(), model.name());
+            let path = path.display();
             return Err(Failure::new(format_args!(
                 "{path}: this {kind} model is for another planner; leave out --planner"
             )));

@@ -3,50 +3,56 @@
 mod batch;
 mod choice;
 mod report;
+mod task;
+mod verdict;
 
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use orni::data::write_atomically;
-use orni::planner::{load_scenario, write_setpoints};
-use orni::solver::{Answer, Solution};
-use orni::{FlightModel, Goal, OspaPlanner, Planner, Problem, State, Vehicle};
+use orni::dynamics::Airframe;
+use orni::planner::{
+    AnyVehicle, Instruments, Ornithopter, Prediction, load_scenario, write_setpoints,
+};
+use orni::solver::{Answer, Solution, Solver};
+use orni::{AveragedState, FlightModel, Goal, OspaPlanner, Problem};
 
 pub use crate::options::hybrid;
 pub use report::tally as print_tally;
+pub use task::tolerance;
 
 use crate::failure::{Exit, Failure, Result, note};
 use crate::options::{self, Threads, VehicleOption};
 use crate::output::{Out, check_outputs, json_line, write_text};
 use crate::plot;
-
-/// The speed of the thesis's launches (m/s).
-const LAUNCH_SPEED: f64 = 4.257;
+use choice::AnySolver;
 
 /// Plan a flight to a point, through a scenario, or for each row of a table
 #[derive(Args)]
 #[command(group = ArgGroup::new("task").required(true), after_help = "\
 Examples:
   orni plan --to 60,-20 --plot flight.svg
+  orni plan --vehicle bird --to 20,15,2 --verbose
   orni plan scenarios/perch-1.toml --setpoints perch.csv
   orni plan --problems problems.csv --json > plans.jsonl
   orni plan --to 60,-20 --planner ospa --tolerance 1
 
 Exit status: 0 if all are reached or predicted, 1 if some are not, 2 on bad input.")]
 pub struct Arguments {
-    /// A scenario file (TOML): start, goal, wind, ground and obstacles
+    /// A scenario file (TOML): start, goal, waypoints, wind and solids
     #[arg(group = "task")]
     scenario: Option<PathBuf>,
-    /// The goal (m)
-    #[arg(long, group = "task", value_name = "X,Z", allow_hyphen_values = true, value_parser = options::numbers::<2>)]
-    to: Option<[f64; 2]>,
-    /// The start for --to [default: level at the origin, at 4.257 m/s]
-    #[arg(long, conflicts_with_all = ["scenario", "problems"], value_name = "X,Z,U,W,PITCH,PITCH_RATE", allow_hyphen_values = true, value_parser = options::numbers::<6>)]
-    from: Option<[f64; 6]>,
+    /// The goal (m); only an averaged vehicle can turn towards a Y
+    #[arg(long, group = "task", value_name = "X,[Y,]Z", allow_hyphen_values = true, value_parser = task::goal)]
+    to: Option<Goal>,
+    /// The start for --to; an averaged vehicle may add y=, roll=, heading=, tail= and frequency=
+    /// [default: level at the origin, at 4.257 m/s or in an averaged vehicle's cruise]
+    #[arg(long, conflicts_with_all = ["scenario", "problems"], value_name = "X,Z,U,W,PITCH,PITCH_RATE", allow_hyphen_values = true, value_parser = task::start)]
+    from: Option<AveragedState>,
     /// A table (CSV) with the columns x, z, u, w, pitch, pitch_rate, goal_x and goal_z; - reads standard input
     #[arg(long, group = "task", value_name = "FILE")]
     problems: Option<PathBuf>,
-    /// How near the goal a flight must end (m) [default: 0.05, or the scenario's]
+    /// How near the goal a flight must end (m) [default: 0.05, or the scenario's]; a table's own column wins
     #[arg(long, value_name = "M", allow_negative_numbers = true, value_parser = tolerance)]
     tolerance: Option<f64>,
     #[command(flatten)]
@@ -56,6 +62,9 @@ pub struct Arguments {
     /// Print a line of JSON for each problem
     #[arg(long, help_heading = "Output")]
     json: bool,
+    /// Show on standard error what was tried, and what each attempt cost
+    #[arg(short, long, conflicts_with = "problems", help_heading = "Output")]
+    verbose: bool,
     /// Draw the flight, its states and its controls; a prediction is drawn against OSPA
     #[arg(long, value_name = "FILE.svg", value_parser = options::svg, conflicts_with = "problems", help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -65,13 +74,6 @@ pub struct Arguments {
     /// The time between setpoints (s)
     #[arg(long, value_name = "S", default_value_t = 0.02, requires = "setpoints", allow_negative_numbers = true, value_parser = period, help_heading = "Output")]
     period: f64,
-}
-
-/// Checked here, so that a table's first row is not blamed for it.
-pub fn tolerance(text: &str) -> Result<f64, String> {
-    let goal = Goal::at(1.0, 0.0).with_tolerance(options::number(text)?);
-    let checked = Problem::new(State::level(LAUNCH_SPEED), goal).validate(&Vehicle::default());
-    checked.map(|()| goal.tolerance).map_err(|error| error.to_string())
 }
 
 fn period(text: &str) -> Result<f64, String> {
@@ -84,21 +86,37 @@ impl Arguments {
             &[self.plot.as_ref(), self.setpoints.as_ref()],
             &[self.scenario.as_ref(), self.vehicle.path.as_ref(), self.choice.model.as_ref()],
         )?;
-        let (mut solver, vehicle) = self.choice.solver(&self.vehicle)?;
+        match self.choice.solver(&self.vehicle)? {
+            AnySolver::Published(solver, vehicle) => self.plan(solver, vehicle, threads, out),
+            AnySolver::Averaged(solver, vehicle) => self.plan(solver, vehicle, threads, out),
+        }
+    }
+
+    fn plan<M: Ornithopter<Vehicle: Into<AnyVehicle>>>(
+        &self,
+        mut solver: Solver<M>,
+        vehicle: M::Vehicle,
+        threads: Threads,
+        out: &mut Out,
+    ) -> Result<Exit> {
         if let Some(path) = &self.problems {
             let tolerance = self.tolerance.unwrap_or(Goal::DEFAULT_TOLERANCE);
             let batch = batch::Batch { path, vehicle, tolerance, json: self.json };
             return batch.run(&solver, threads, out);
         }
-        let problem = self.problem(&vehicle)?;
+        let (problem, model) = (self.problem::<M>(vehicle)?, vehicle.model()?);
         solver.warm_up();
         let solution = solver.solve(&problem)?;
         // Files first: a reader that leaves early must not cost the user these.
-        self.write_files(&problem, &solution, vehicle)?;
+        self.write_files(&problem, &solution, &model)?;
+        if self.verbose {
+            // Nobody need be listening.
+            let _ = verdict::attempts(&mut std::io::stderr(), solver.attempts());
+        }
         if self.json {
             json_line(out, &solution)?;
         } else {
-            report::solution(out, &solution, &vehicle)?;
+            report::solution(out, &solution, &problem.goal, &model)?;
             if !solution.is_success() && self.choice.is_coarse() {
                 report::hint_at_refinement(out)?;
             }
@@ -106,32 +124,38 @@ impl Arguments {
         Ok(Exit::reached(solution.is_success()))
     }
 
-    fn problem(&self, vehicle: &Vehicle) -> Result<Problem> {
+    fn problem<M: Ornithopter<Vehicle: Into<AnyVehicle>>>(
+        &self,
+        vehicle: M::Vehicle,
+    ) -> Result<Problem<M::State>> {
         let mut problem = match (&self.scenario, self.to) {
             (Some(path), _) if path.extension().is_some_and(|extension| extension == "csv") => {
                 let path = path.display();
                 return Err(Failure::new(format_args!("to plan a table, use --problems {path}")));
             }
-            (Some(path), _) => load_scenario(path, vehicle)?,
+            (Some(path), _) => load_scenario(path, &vehicle)?,
             (None, goal) => {
-                let [x, z] = goal.expect("clap requires a task");
-                let start = self.from.map_or(State::level(LAUNCH_SPEED), State::from_array);
-                Problem::new(start, Goal::at(x, z))
+                let start = self.from.map_or_else(|| task::usual_start(vehicle.into()), Ok)?;
+                Problem::new(M::own_state(start)?, goal.expect("clap requires a task"))
             }
         };
         problem.goal.tolerance = self.tolerance.unwrap_or(problem.goal.tolerance);
         Ok(problem)
     }
 
-    fn write_files(&self, problem: &Problem, solution: &Solution, vehicle: Vehicle) -> Result<()> {
-        let model = FlightModel::new(vehicle)?;
+    fn write_files<M: Ornithopter<Vehicle: Into<AnyVehicle>>>(
+        &self,
+        problem: &Problem<M::State>,
+        solution: &Solution<M>,
+        model: &M,
+    ) -> Result<()> {
         if let Some(path) = &self.setpoints {
             let plan = solution.plan().ok_or_else(|| {
                 Failure::new("a prediction has no commands for --setpoints; add --refine")
             })?;
             // The file has no status, so whoever found it would fly it.
             if plan.is_reached() {
-                let setpoints = plan.setpoints(&model, self.period);
+                let setpoints = plan.setpoints(model, self.period);
                 write_atomically(path, |file| write_setpoints(file, setpoints))?;
             } else {
                 let path = path.display();
@@ -139,15 +163,24 @@ impl Arguments {
             }
         }
         if let Some(path) = &self.plot {
+            let vehicle = (*model.vehicle()).into();
             let svg = match &solution.answer {
-                Answer::Plan(plan) => plot::flight(problem, plan, &model)?,
-                Answer::Prediction(prediction) => {
-                    let ospa = OspaPlanner::new(vehicle)?.plan(problem)?;
-                    plot::prediction(problem, prediction, &ospa, &model)?
-                }
+                Answer::Plan(plan) => plot::flight(problem, plan, model, vehicle)?,
+                Answer::Prediction(prediction) => against_ospa::<M>(problem, prediction, vehicle)?,
             };
             write_text(path, &svg)?;
         }
         Ok(())
     }
+}
+
+fn against_ospa<M: Ornithopter>(
+    problem: &Problem<M::State>,
+    prediction: &Prediction,
+    vehicle: AnyVehicle,
+) -> Result<String> {
+    let AnyVehicle::Published(vehicle) = vehicle else { return Err(options::published_only()) };
+    let start = FlightModel::own_state(problem.start.into())?;
+    let problem = Problem::new(start, problem.goal).with_site(problem.site.clone());
+    plot::prediction(&problem, prediction, &mut OspaPlanner::new(vehicle)?)
 }

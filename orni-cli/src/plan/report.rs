@@ -2,27 +2,30 @@
 
 use std::io::{self, Write};
 
-use orni::planner::Prediction;
+use orni::dynamics::{Flight, Segment, Violation};
+use orni::math::Vector;
+use orni::planner::{Ornithopter, Prediction};
 use orni::solver::{Answer, Solution, Tally};
-use orni::{Plan, Route, Vehicle};
+use orni::{Goal, Plan, Route};
 
-use crate::output::{Out, counted, table, time};
+use super::verdict;
+use crate::output::{Out, counted, is_glide, table, time};
 
 /// A table of the maneuvers or states, and then the verdict, which so stays on the screen.
-pub fn solution(out: &mut Out, solution: &Solution, vehicle: &Vehicle) -> io::Result<()> {
+pub fn solution<M: Ornithopter>(
+    out: &mut Out,
+    solution: &Solution<M>,
+    goal: &Goal,
+    model: &M,
+) -> io::Result<()> {
     let took = time(solution.planning_time);
     match &solution.answer {
         Answer::Plan(plan) => {
-            maneuvers(out, plan, vehicle)?;
-            let Plan { status, miss, energy, end, .. } = plan;
-            let (speed, pitch) = (end.ground_speed(plan.wind), end.pitch.to_degrees());
-            writeln!(out, "status    {status}")?;
-            if let Some(fault) = plan.fault {
-                writeln!(out, "cause     {fault}")?;
+            maneuvers(out, plan, model)?;
+            verdict::plan(out, plan, goal, model)?;
+            if let Some(peaks) = solution.peaks.as_ref().filter(|_| !plan.maneuvers.is_empty()) {
+                verdict::peaks(out, peaks)?;
             }
-            writeln!(out, "miss      {miss:.3} m")?;
-            writeln!(out, "energy    {energy:.1} J over {:.2} s", plan.duration())?;
-            writeln!(out, "arrival   {speed:.2} m/s, pitched {pitch:.1}°")?;
             match plan.route {
                 Route::Given => writeln!(out, "planned   in {took}"),
                 route => writeln!(out, "planned   in {took}, by {route}"),
@@ -41,25 +44,40 @@ pub fn hint_at_refinement(out: &mut Out) -> io::Result<()> {
     writeln!(out, "\nThis planner ends a metre or two off: add --refine, or a wider --tolerance.")
 }
 
-fn maneuvers(out: &mut Out, plan: &Plan, vehicle: &Vehicle) -> io::Result<()> {
+fn maneuvers<M: Ornithopter>(out: &mut Out, plan: &Plan<M>, model: &M) -> io::Result<()> {
     if plan.maneuvers.is_empty() {
         return Ok(());
     }
-    let header = ["maneuver", "from (s)", "for (s)", "tail (°)", "frequency (Hz)", "energy (J)"];
-    let rows = plan.maneuvers.iter().scan(0.0, |clock, &maneuver| {
-        let began = std::mem::replace(clock, *clock + maneuver.duration);
-        let flaps = maneuver.is_flapping();
-        Some([
-            if flaps { "flap" } else { "glide" }.into(),
+    let header =
+        ["maneuver", "from (s)", "for (s)", "tail (°)", "frequency (Hz)", "roll (°)", "energy (J)"];
+    let roll = |maneuver: &M::Maneuver| maneuver.control().values().nth(2).unwrap_or(0.0);
+    let (mut flight, mut clock) = (Flight::new(model, plan.start).with_wind(plan.air()), 0.0);
+    let rows = plan.maneuvers.iter().map(|maneuver| {
+        let (control, duration, from) = (maneuver.control(), maneuver.duration(), flight.motion());
+        // A motor that lags makes the energy depend on the flight. The verdict tells of any fault.
+        let _ = flight.fly(*maneuver, |_| Ok::<_, Violation>(()));
+        let (began, glides) = (clock, is_glide(control.at(1)));
+        clock += duration;
+        [
+            if glides { "glide" } else { "flap" }.into(),
             format!("{began:.2}"),
-            format!("{:.2}", maneuver.duration),
-            hundredths(maneuver.tail.to_degrees()),
-            if flaps { format!("{:.2}", maneuver.frequency) } else { "-".into() },
-            format!("{:.1}", vehicle.energy(maneuver)),
-        ])
+            format!("{duration:.2}"),
+            hundredths(control.at(0).to_degrees()),
+            if glides { "-".into() } else { format!("{:.2}", control.at(1)) },
+            hundredths(roll(maneuver).to_degrees()),
+            format!("{:.1}", model.energy(&from, &flight.motion(), &control, duration)),
+        ]
     });
-    table(out, header, rows)?;
+    if plan.maneuvers.iter().any(|maneuver| roll(maneuver) != 0.0) {
+        table(out, header, rows)?;
+    } else {
+        table(out, without_roll(header), rows.map(without_roll))?;
+    }
     writeln!(out)
+}
+
+fn without_roll<T>([kind, began, duration, tail, frequency, _, energy]: [T; 7]) -> [T; 6] {
+    [kind, began, duration, tail, frequency, energy]
 }
 
 fn states(out: &mut Out, prediction: &Prediction) -> io::Result<()> {
@@ -80,7 +98,12 @@ fn hundredths(value: f64) -> String {
 }
 
 /// One line of a table of solutions. The widths are fixed, since later rows are not known yet.
-pub fn row(out: &mut Out, line: u64, solution: &Solution, first: bool) -> io::Result<()> {
+pub fn row<M: Ornithopter>(
+    out: &mut Out,
+    line: u64,
+    solution: &Solution<M>,
+    first: bool,
+) -> io::Result<()> {
     let mut print = |[line, status, route, energy, miss, time]: [&str; 6]| {
         writeln!(out, "{line:>7}  {status:<13}  {route:<7}  {energy:>10}  {miss:>9}  {time:>9}")
     };

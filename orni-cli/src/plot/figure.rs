@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -59,6 +60,11 @@ pub fn page(title: &str, height: f64, draw: impl FnOnce(&Area) -> Result<()>) ->
          viewBox=\"0 0 {} {}\" stroke-linejoin=\"round\">\n{drawing}</svg>\n",
         size.0, size.1
     ))
+}
+
+/// A line of small text under the title.
+pub fn caption(area: &Area, text: &str) -> Result<()> {
+    Ok(area.draw_text(text, &font(12.0), (px(LEFT), 0))?)
 }
 
 /// The range of the finite `values`, at least `least` long, and then widened by a `margin` share.
@@ -134,6 +140,27 @@ impl<'a, 'b> Panel<'a, 'b> {
     pub fn line(&mut self, points: &[Point], style: ShapeStyle) -> Result<()> {
         let line = PathElement::new(thin::line(points, self.pixel), style);
         Ok(self.chart.plotting_area().draw(&line)?)
+    }
+
+    pub fn dashes(&mut self, ends: [Point; 2], style: ShapeStyle) -> Result<()> {
+        let line = DashedPathElement::new(ends, px(6.0), px(5.0), style);
+        Ok(self.chart.plotting_area().draw(&line)?)
+    }
+
+    /// Text above and to the right of a point.
+    pub fn label(&mut self, at: Point, text: &str) -> Result<()> {
+        let text =
+            EmptyElement::at(at) + Text::new(text.to_owned(), (px(6.0), px(-16.0)), font(12.0));
+        Ok(self.chart.plotting_area().draw(&text)?)
+    }
+
+    /// A polygon with no outline, if it is large enough to see.
+    pub fn fill(&mut self, corners: &[Point], colour: RGBColor) -> Result<()> {
+        let corners = thin::line(corners, self.pixel);
+        if corners.len() > 2 {
+            self.chart.plotting_area().draw(&Polygon::new(corners, colour))?;
+        }
+        Ok(())
     }
 
     pub fn dot(&mut self, at: Point, radius: f64, style: ShapeStyle) -> Result<()> {

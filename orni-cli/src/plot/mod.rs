@@ -1,12 +1,17 @@
 //! SVG plots.
 
+mod envelope;
 mod fan;
 mod figure;
 mod flight;
 mod loss;
+mod outline;
 mod scene;
+mod site;
 mod thin;
+mod trace;
 
+pub use envelope::{envelope, glides};
 pub use fan::fan;
 pub use flight::{flight, prediction};
 pub use loss::losses;

@@ -55,6 +55,11 @@ impl AveragedState {
     pub fn airspeed(self) -> f64 {
         libm::hypot(self.u, self.w)
     }
+
+    /// Angle of attack (rad).
+    pub fn attack(self) -> f64 {
+        libm::atan2(self.w, self.u)
+    }
 }
 
 impl From<State> for AveragedState {
@@ -147,9 +152,9 @@ impl Segment<Commands<f64>> for AveragedManeuver {
 
 impl From<AveragedState> for Motion<f64> {
     fn from(state: AveragedState) -> Self {
-        let AveragedState { x, y, z, u, w, pitch, pitch_rate, roll, heading, tail, frequency } =
+        let AveragedState { x, y, z, pitch, pitch_rate, roll, heading, tail, frequency, .. } =
             state;
-        let (speed, attack) = (state.airspeed(), libm::atan2(w, u));
+        let (speed, attack) = (state.airspeed(), state.attack());
         Self { x, y, z, speed, attack, pitch, pitch_rate, heading, tail, frequency, roll }
     }
 }

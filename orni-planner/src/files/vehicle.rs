@@ -13,6 +13,28 @@ const MAX_BYTES: u64 = 1 << 20;
 
 const HEADING: &str = "# An ornithopter, in SI units and radians. Every key is required.\n\n";
 
+/// What the keys that only an averaged vehicle has mean, and those that mean something else there.
+const AVERAGED_MEANINGS: [(&str, &str); 18] = [
+    ("model", "forces are averaged over the wing's stroke"),
+    ("downwash", "share of the wing's angle of attack that the tail loses"),
+    ("stall_angle", "rad, at which half of the flow has separated"),
+    ("lift_slope", "lift coefficient per rad, in attached flow"),
+    ("incidence", "rad, to the body's forward axis"),
+    ("thrust", "N/Hz^2: thrust * f * (f - airspeed / advance), at a frequency f"),
+    ("advance", "m flown in a stroke when thrust vanishes"),
+    ("wash", "m: the wing meets an extra airspeed of wash * f"),
+    ("moment", "N m/Hz^2: the nose-up moment is moment * f^2"),
+    ("tail_lag", "s, the servo's time constant"),
+    ("tail_rate", "rad/s, the servo's top speed"),
+    ("motor_lag", "s, the flapping motor's time constant"),
+    ("roll_lag", "s, the time constant of the autopilot's roll loop"),
+    ("max_roll", "rad, of the command, to either side"),
+    ("min_airspeed", "m/s, horizontal and along the heading"),
+    ("max_airspeed", "m/s"),
+    ("max_attack", "rad, the angle of attack, up or down"),
+    ("max_load", "weights, of aerodynamic force along the body's up axis"),
+];
+
 /// What each key means. The wing and the tail share theirs.
 const MEANINGS: [(&str, &str); 22] = [
     ("mass", "kg"),
@@ -46,6 +68,18 @@ pub enum AnyVehicle {
     Published(Vehicle),
     /// A file with `model = "averaged"`.
     Averaged(AveragedVehicle),
+}
+
+impl From<Vehicle> for AnyVehicle {
+    fn from(vehicle: Vehicle) -> Self {
+        Self::Published(vehicle)
+    }
+}
+
+impl From<AveragedVehicle> for AnyVehicle {
+    fn from(vehicle: AveragedVehicle) -> Self {
+        Self::Averaged(vehicle)
+    }
 }
 
 /// Reads and checks a vehicle file of either model, of up to 1 MiB. A missing or unknown key is an error.
@@ -84,13 +118,19 @@ pub fn load_vehicle(path: impl AsRef<Path>) -> Result<Vehicle, FileError> {
     }
 }
 
-/// The text of a vehicle file, with each key's unit beside it. [`load_vehicle`] reads back exactly
+/// The text of a vehicle file, with each key's unit beside it. [`load_airframe`] reads back exactly
 /// the same numbers.
-pub fn vehicle_toml(vehicle: &Vehicle) -> String {
-    let bare = toml::to_string(vehicle).expect("TOML can hold any table of floats");
+pub fn vehicle_toml(vehicle: &(impl Into<AnyVehicle> + Copy)) -> String {
+    let (first, rest, own_meanings) = match (*vehicle).into() {
+        AnyVehicle::Published(vehicle) => ("", toml::to_string(&vehicle), &[][..]),
+        AnyVehicle::Averaged(vehicle) => {
+            ("model = \"averaged\"\n", toml::to_string(&vehicle), &AVERAGED_MEANINGS[..])
+        }
+    };
+    let bare = first.to_owned() + &rest.expect("TOML can hold any table of floats");
     let annotate = |line: &str| {
         let key = line.split(' ').next();
-        match MEANINGS.iter().find(|(name, _)| key == Some(name)) {
+        match own_meanings.iter().chain(&MEANINGS).find(|(name, _)| key == Some(name)) {
             Some((_, meaning)) => format!("{line:<38} # {meaning}\n"),
             None => format!("{line}\n"),
         }
