@@ -3,9 +3,9 @@
 
 use orni_data::Dataset;
 use orni_data::container::HEADER_BYTES;
-use orni_dynamics::{State, Vehicle};
+use orni_dynamics::{AveragedState, AveragedVehicle, Model, State, Vehicle};
 use orni_planner::{
-    ActionPlanner, Budget, Goal, HybridPlanner, LearnedModel, Plan, Planner, Predictor, Problem,
+    ActionPlanner, AveragedProposer, Budget, Goal, HybridPlanner, LearnedModel, Plan, Planner, Predictor, Problem,
     Proposer,
 };
 
@@ -21,7 +21,7 @@ fn reseal(mut rest: &mut [u8]) {
     }
 }
 
-fn plan(mut planner: impl Planner, problem: &Problem) {
+fn plan<M: Model>(mut planner: impl Planner<M>, problem: &Problem<M::State>) {
     let mut plan = Plan::default();
     let planned = planner.plan_into(problem, Budget::work(500), &mut plan);
     assert!(planned.is_ok() && plan.miss.is_finite());
@@ -44,5 +44,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     }
     if let Ok(proposer) = Proposer::from_bytes(&bytes) {
         plan(HybridPlanner::new(Vehicle::default()).unwrap().with_proposer(proposer), &problem);
+    }
+    if let Ok(proposer) = AveragedProposer::from_bytes(&bytes) {
+        let planner = HybridPlanner::new(AveragedVehicle::bird()).unwrap().with_proposer(proposer);
+        plan(planner, &Problem::new(AveragedState::level(5.0), problem.goal));
     }
 });

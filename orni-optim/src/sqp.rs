@@ -124,7 +124,8 @@ impl Sqp {
         self.record = (program.violation(), program.cost());
 
         let mut stop = self.descend(program);
-        if stop != Stop::Infeasible {
+        // Once the budget is out, the programme may be only partly evaluated.
+        if stop != Stop::Infeasible && program.spend(0) {
             stop = self.restore(program).unwrap_or(stop);
         }
         if self.point != self.best || !program.spend(0) {

@@ -160,3 +160,50 @@ impl Reading {
         Self::new(time, M::state_of(motion).into(), model.load_factor(&motion, &step.rates[end]))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use orni_dynamics::{
+        AveragedManeuver, AveragedModel, AveragedVehicle, FlightModel, Maneuver, State, Vehicle,
+    };
+    use orni_trajectory::{Goal, verify};
+    use orni_world::Site;
+
+    use super::*;
+
+    fn peaks<M: Ornithopter>(
+        model: &M,
+        start: M::State,
+        maneuver: M::Maneuver,
+        site: Site,
+    ) -> Peaks {
+        let problem = Problem::new(start, Goal::at(50.0, 0.0)).with_site(site);
+        let mut plan = Plan::from(vec![maneuver]);
+        verify(model, &problem, &mut plan);
+        Peaks::of(model, &problem, &plan)
+    }
+
+    #[test]
+    fn a_steady_glide_carries_its_weight_and_binds_nothing() {
+        let model = FlightModel::new(Vehicle::default()).unwrap();
+        let glide = model.steady_glide(0.1).unwrap();
+        let ((sin, cos), pitch) = (glide.attack.sin_cos(), glide.attack + glide.path_angle);
+        let start = State { u: glide.speed * cos, w: glide.speed * sin, pitch, ..State::default() };
+        let peaks = peaks(&model, start, Maneuver::glide(glide.tail, 2.0), Site::default());
+        assert!((peaks.airspeed - glide.speed).abs() < 1e-3 && (peaks.attack - 0.1).abs() < 1e-3);
+        assert!((peaks.load - pitch.cos()).abs() < 1e-3 && peaks.binding.is_empty(), "{peaks:?}");
+    }
+
+    #[test]
+    fn limits_on_the_motion_the_commands_and_the_path_bind() {
+        let mut bird = AveragedVehicle::bird();
+        (bird.limits.max_airspeed, bird.limits.max_frequency) = (5.05, 4.0);
+        let model = AveragedModel::new(bird).unwrap();
+        let trim = model.trim(5.0, 4.0).unwrap();
+        let ground = Site::new(vec![[0.0, -0.52]], vec![], 0.5).unwrap();
+        let climb = AveragedManeuver::new(trim.tail, 4.0, 2.0);
+        let peaks = peaks(&model, trim.motion().into(), climb, ground);
+        assert_eq!(peaks.binding, ["max_airspeed", "clearance", "max_frequency"]);
+        assert!((peaks.load - trim.motion().pitch.cos()).abs() < 1e-3);
+    }
+}

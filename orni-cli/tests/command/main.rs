@@ -1,8 +1,10 @@
 //! The command, run as a user runs it.
 
+mod averaged;
 mod faults;
 mod learning;
 mod plan;
 mod simulate;
 mod support;
 mod table;
+mod vehicle;

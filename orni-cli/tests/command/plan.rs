@@ -136,3 +136,11 @@ fn bad_input_is_named() {
 fn completions_know_the_options() {
     assert!(Folder::new().run("completions bash", 0).stdout.contains("--budget-ms"));
 }
+
+#[test]
+fn a_plan_that_falls_short_says_whether_it_is_safe() {
+    let wall = SCENARIO.replace("20.0, 12.0", "20.0, 900.0").replace("21.0, 12.0", "21.0, 900.0");
+    let folder = Folder::new().with("wall.toml", wall.replace("x = 0.0", "x = 19.0"));
+    assert!(folder.run("plan wall.toml", 1).stdout.contains("no: it ends in an impact at"));
+    assert!(folder.run("plan --to 10,50", 1).stdout.contains("safe      yes"));
+}
