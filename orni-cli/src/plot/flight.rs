@@ -6,7 +6,7 @@ use orni::planner::{AnyVehicle, Ornithopter, Peaks, Prediction, Reading};
 use orni::{FlightModel, OspaPlanner, Plan, Planner, Problem};
 use plotters::style::RGBColor;
 
-use super::figure::{Area, BLUE, GREEN, GREY, INK, ORANGE, caption, page, px};
+use super::figure::{Area, BLUE, GREEN, GREY, INK, ORANGE, WIDTH, caption, page, px, span};
 use super::scene::{from_above, is_planar, scene};
 use super::trace::{Line, Sample, Trace, against_time, draw, lines, points, traces};
 use crate::failure::Result;
@@ -71,8 +71,11 @@ pub fn flight<M: Ornithopter>(
         ]);
     }
 
-    let (rows, views) =
-        (charts.len() / 3, SCENE_HEIGHT + if turns { LOW_SCENE_HEIGHT } else { 0.0 });
+    let samples = traces.iter().flat_map(|trace| &trace.samples);
+    let path = Vec::from_iter(samples.map(|Sample { state, .. }| [state.x, state.y, state.z]));
+    let [map, side] =
+        if turns { [map_height(&path), LOW_SCENE_HEIGHT] } else { [0.0, SCENE_HEIGHT] };
+    let (rows, views) = (charts.len() / 3, map + side);
     page(&title, CAPTION_HEIGHT + views + rows as f64 * ROW_HEIGHT, |area| {
         let (top, rest) = area.split_vertically(px(CAPTION_HEIGHT));
         let binding =
@@ -81,9 +84,9 @@ pub fn flight<M: Ornithopter>(
         let (mut side, below) = rest.split_vertically(px(views));
         if turns {
             let above;
-            (above, side) = side.split_vertically(px(SCENE_HEIGHT));
+            (above, side) = side.split_vertically(px(map));
             let lines = lines(&traces, |sample| (sample.state.x, sample.state.y));
-            from_above::<M>(&above, problem, points(&lines), |panel| {
+            from_above::<M>(&above, problem, &path, |panel| {
                 draw(panel, &lines, 2.2).and_then(|()| panel.key(&KEY))
             })?;
         }
@@ -121,6 +124,12 @@ pub fn prediction(
         panel(2, "pitch (°)", |sample| sample.state.pitch.to_degrees())?;
         panel(3, "pitch rate (°/s)", |sample| sample.state.pitch_rate.to_degrees())
     })
+}
+
+/// Enough for a path to fill the page's width, within reason (px).
+fn map_height(path: &[[f64; 3]]) -> f64 {
+    let [x, y] = [0, 1].map(|axis| span(path.iter().map(|point| point[axis]), 1.0, 0.0));
+    (WIDTH * (y.end - y.start) / (x.end - x.start)).clamp(SCENE_HEIGHT, 0.75 * WIDTH).round()
 }
 
 fn side_view<M: Ornithopter>(

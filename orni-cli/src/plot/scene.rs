@@ -41,7 +41,11 @@ pub fn scene<M: Model>(
     let ([x, z], mut name) = if stretch > FLAT {
         ([x, z], format!("z (m), stretched {stretch:.0} times"))
     } else {
-        (to_scale(area, [x, z]), "z (m)".to_owned())
+        // The room to spare goes to the sky, where there is a ground.
+        let bottom = z.start;
+        let [x, z] = to_scale(area, [x, z]);
+        let lift = if site.ground().is_empty() { 0.0 } else { 0.8 * (bottom - z.start) };
+        ([x, z.start + lift..z.end + lift], "z (m)".to_owned())
     };
     let [forward, up] = site.wind();
     if [forward, up] != [0.0; 2] {
@@ -53,21 +57,22 @@ pub fn scene<M: Model>(
     let view = [[x.start, z.start], [x.end, z.end]];
     let mut panel = Panel::new(area, ["x (m)", &name], [x, z], [plain; 2])?;
     panel.key(&[("goal", GREEN)])?;
-    let in_plane = self::stops::<M>(problem, 1).iter().all(|stop| stop.1 == 0.0);
+    let in_plane =
+        problem.goal.y.is_none() && self::stops::<M>(problem, 1).iter().all(|stop| stop.1 == 0.0);
     site::draw(&mut panel, site::from_side(site, in_plane, view), view)?;
     paths(&mut panel)?;
     mark(&mut panel, problem, &stops, view)
 }
 
-/// As [`scene`], for points of x and y.
+/// As [`scene`], for points of x and y. Prisms that the `flight` passes over or under are pale.
 pub fn from_above<M: Model>(
     area: &Area,
     problem: &Problem<M::State>,
-    extent: impl Iterator<Item = Point> + Clone,
+    flight: &[[f64; 3]],
     paths: impl FnOnce(&mut Panel) -> Result<()>,
 ) -> Result<()> {
     let stops = stops::<M>(problem, 1);
-    let extent = extent.chain(stops.iter().copied());
+    let extent = flight.iter().map(|&[x, y, _]| (x, y)).chain(stops.iter().copied());
     let x = span(extent.clone().map(|point| point.0), 1.0, 0.06);
     let [x, y] = to_scale(area, [x, span(extent.map(|point| point.1), 1.0, 0.1)]);
 
@@ -85,7 +90,7 @@ pub fn from_above<M: Model>(
     let view = [[x.start, y.start], [x.end, y.end]];
     let mut panel = Panel::new(area, ["x (m)", &name], [x, y], [plain; 2])?;
     panel.key(&[("goal", GREEN)])?;
-    site::draw(&mut panel, site::from_above(&problem.site, view), view)?;
+    site::draw(&mut panel, site::from_above(&problem.site, flight, view), view)?;
     paths(&mut panel)?;
     if speed > 0.0 {
         let length = ARROW * panel.pixel.0;
@@ -143,5 +148,5 @@ fn near_bounds(site: &Site, x: &Range<f64>, z: &Range<f64>) -> impl Iterator<Ite
     let top = ground[from..to].iter().map(|point| point[1]).reduce(f64::max);
     let reach = (z.end - z.start).max(0.2 * (x.end - x.start));
     let floor = top.filter(|top| (z.start - reach..z.start).contains(top));
-    floor.into_iter().chain(site.ceiling().filter(|&ceiling| ceiling < z.end + 2.0 * reach))
+    floor.into_iter().chain(site.ceiling().filter(|&ceiling| ceiling < z.end + 3.0 * reach))
 }

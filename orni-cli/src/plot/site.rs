@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use orni::Site;
-use orni::planner::Rod;
+use orni::planner::{Prism, Rod};
 use plotters::style::RGBColor;
 
 use super::figure::{Panel, span};
@@ -18,6 +18,9 @@ const BACKDROP: RGBColor = RGBColor(224, 227, 232);
 const CLEARANCE: RGBColor = RGBColor(252, 232, 200);
 /// A solid smaller than this is all outline (px).
 const SPECK: f64 = 4.0;
+
+/// The most points of a flight that are tried against each prism.
+const PROBES: usize = 2000;
 
 /// The lowest and the highest corner of what a panel shows.
 pub type View = [Corner; 2];
@@ -91,13 +94,25 @@ pub fn from_side(site: &Site, planar: bool, [low, high]: View) -> Vec<Shape> {
 }
 
 /// Footprints and rods, over the strips that the obstacles cover.
-pub fn from_above(site: &Site, [low, high]: View) -> Vec<Shape> {
+pub fn from_above(site: &Site, flight: &[[f64; 3]], [low, high]: View) -> Vec<Shape> {
     let strips = site.obstacles().iter().map(|corners| {
         let x = span(corners.iter().map(|corner| corner[0]), 0.0, 0.0);
         Shape::backdrop(rectangle([x.start, x.end], [low[1] - 1.0, high[1] + 1.0]))
     });
+    let flight = flight.iter().step_by(flight.len() / PROBES + 1);
     let prisms = site.prisms().iter().map(|prism| {
-        Shape::solid(prism.footprint.clone(), prism.clearance.unwrap_or(site.clearance()))
+        let Prism { footprint, heights: [bottom, top], clearance } = prism;
+        let bounds = [0, 1].map(|i| span(footprint.iter().map(|corner| corner[i]), 0.0, 0.0));
+        let covers = |&&[x, y, _]: &&[f64; 3]| {
+            (bounds[0].contains(&x) && bounds[1].contains(&y))
+                && section(footprint, y).iter().any(|&[left, right]| (left..right).contains(&x))
+        };
+        let mut heights = flight.clone().filter(covers).map(|point| point[2]).peekable();
+        if heights.peek().is_some() && heights.all(|z| !(bottom..top).contains(&&z)) {
+            Shape::backdrop(footprint.clone())
+        } else {
+            Shape::solid(footprint.clone(), clearance.unwrap_or(site.clearance()))
+        }
     });
     strips.chain(prisms).chain(site.rods().iter().map(|rod| Shape::rod(rod, 1, site))).collect()
 }
@@ -139,6 +154,9 @@ pub fn draw(panel: &mut Panel, mut shapes: Vec<Shape>, [low, high]: View) -> Res
     }
     if shows_clearance {
         panel.key(&[("clearance", CLEARANCE)])?;
+    }
+    if shapes.iter().any(|shape| shape.colour == BACKDROP) {
+        panel.key(&[("passed", BACKDROP)])?;
     }
     draw_solids(panel, false)
 }

@@ -35,11 +35,11 @@ fn the_perch_in_the_hall_shows_what_binds_and_what_was_tried() {
     let ran = folder.run("plan hall.toml --vehicle bird --verbose --plot p.svg --json", 0);
     assert!(ran.stderr.contains("solver stopped") && ran.stderr.contains("reached"));
     let peaks = &ran.json()["peaks"];
-    assert!(peaks["binding"].as_array().unwrap().contains(&"goal.max_speed".into()), "{peaks}");
+    assert!(peaks["binding"].as_array().unwrap().contains(&"clearance".into()), "{peaks}");
     assert!((4.0..12.0).contains(&number(&peaks["airspeed"])));
     assert!((0.2..0.8).contains(&number(&peaks["attack"])));
     assert!((1.0..2.5).contains(&number(&peaks["load"])));
-    folder.expect_plot("p.svg", &["clearance", "goal.max_speed", "load"]);
+    folder.expect_plot("p.svg", &["Binding: clearance", "load"]);
     assert!(!folder.read("p.svg").contains("from above"));
 }
 

@@ -31,7 +31,7 @@ fn a_goal_not_reached_exits_with_1_and_writes_no_setpoints() {
     assert!(!folder.path("s.csv").exists() && ran.stderr.contains("s.csv is not written"));
     folder.expect_plot("p.svg", &["not found"]);
 
-    let late = folder.run("plan --to 10,50 --budget-ms 0 --json", 1).json();
+    let late = folder.run("plan --to 60,-20 --budget-ms 0 --json", 1).json();
     assert_eq!(late["status"], "out_of_budget");
     assert!(number(&late["miss"]) > 1.0);
 }
