@@ -15,6 +15,7 @@ macro_rules! pages {
 
 pages! {
     embedding: "docs/embedding.md",
+    fitting: "docs/fitting.md",
     readme: "README.md",
     planners: "docs/planners.md",
     replanning: "docs/replanning.md",

@@ -3,6 +3,7 @@
 mod data;
 mod evaluate;
 mod failure;
+mod fit;
 mod options;
 mod output;
 mod plan;
@@ -46,6 +47,7 @@ struct Arguments {
 enum Command {
     Plan(plan::Arguments),
     Simulate(simulate::Arguments),
+    Fit(fit::Arguments),
     Generate(data::Generate),
     Import(data::Import),
     Train(train::Arguments),
@@ -70,6 +72,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<Exit> {
     let exit = match command {
         Command::Plan(arguments) => arguments.run(threads, &mut out),
         Command::Simulate(arguments) => arguments.run(threads, &mut out),
+        Command::Fit(arguments) => arguments.run(&mut out),
         Command::Generate(arguments) => arguments.run(threads, &mut out),
         Command::Import(arguments) => arguments.run(&mut out),
         Command::Train(arguments) => arguments.run(threads, &mut out),

@@ -3,6 +3,7 @@
 mod envelope;
 mod fan;
 mod figure;
+mod fit;
 mod flight;
 mod loss;
 mod outline;
@@ -13,6 +14,7 @@ mod trace;
 
 pub use envelope::{envelope, glides};
 pub use fan::fan;
+pub use fit::fit;
 pub use flight::{flight, prediction};
 pub use loss::losses;
 

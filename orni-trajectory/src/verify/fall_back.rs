@@ -19,7 +19,7 @@ const SWITCHES: [f64; 5] = [0.15, 0.3, 0.5, 0.7, 0.85];
 /// Finishes a planning call on its best verified `plan`. One that falls short is cut back until it
 /// has a [way on](Plan::way_on). If even the start has none, it becomes the slowest impact found,
 /// with [`Fault::Impact`]. A `cause` for which no plan can exist then stands in place of a mere miss.
-/// Without one, the status blames the budget if that had run out.
+/// The status blames the budget if that had run out.
 pub fn fall_back<M: Model>(
     model: &M,
     problem: &Problem<M::State>,
@@ -50,7 +50,8 @@ pub fn fall_back<M: Model>(
     }
     if cause.is_some() && plan.fault == Some(Fault::Miss) {
         plan.fault = cause;
-    } else if exhausted && !plan.is_reached() {
+    }
+    if exhausted && !plan.is_reached() {
         plan.status = Status::OutOfBudget;
     }
 }
