@@ -7,8 +7,8 @@ use clap::Args;
 use orni::data::{Dataset, FileError};
 use orni::metrics::{Summary, cost};
 use orni::planner::{
-    AnyVehicle, AveragedProposer, Evaluation, LearnedModel, Ornithopter, ProblemTable, Proposer,
-    evaluate,
+    AnyVehicle, Architecture, AveragedProposer, Evaluation, LearnedModel, Ornithopter,
+    ProblemTable, Proposer, evaluate,
 };
 use orni::solver::{AnyModel, Model, Solver, Tally};
 use orni::{Goal, HybridPlanner, Planner, Problem};
@@ -49,14 +49,20 @@ pub struct Arguments {
 
 impl Arguments {
     pub fn run(self, threads: Threads, out: &mut Out) -> Result<Exit> {
-        let model = self.model()?;
         if let Some(path) = &self.problems {
-            return match AnyPlanner::new(self.vehicle.any(Some(&model))?, Some(model))? {
+            let file = match self.name() {
+                "proposer" => None,
+                name if name.parse::<Architecture>().is_ok() => {
+                    return Err(Failure::new("--problems is for a proposer"));
+                }
+                _ => Some(&self.model),
+            };
+            return match self.vehicle.planner(file)? {
                 AnyPlanner::Published(planner) => self.compare(planner, path, threads, out),
                 AnyPlanner::Averaged(planner) => self.compare(planner, path, threads, out),
             };
         }
-        let AnyModel::Published(model) = model else {
+        let AnyModel::Published(model) = self.model()? else {
             return Err(Failure::new(
                 "data sets are for the published model; give an averaged vehicle --problems FILE",
             ));
@@ -95,8 +101,13 @@ impl Arguments {
         Ok(Exit::Success)
     }
 
+    /// The model's argument, unless it is a file.
+    fn name(&self) -> &str {
+        self.model.to_str().filter(|_| !self.model.is_file()).unwrap_or_default()
+    }
+
     fn model(&self) -> Result<AnyModel> {
-        let name = self.model.to_str().filter(|_| !self.model.is_file()).unwrap_or_default();
+        let name = self.name();
         Ok(match name.parse() {
             Ok(kind) => AnyModel::Published(Model::Learned(LearnedModel::embedded(kind))),
             Err(_) if name == "proposer" => match self.vehicle.any(None)? {
@@ -117,6 +128,9 @@ impl Arguments {
         threads: Threads,
         out: &mut Out,
     ) -> Result<Exit> {
+        if planner.proposer().is_none() {
+            return Err(Failure::new("the proposer does not serve this vehicle; train one for it"));
+        }
         // Held in memory, since a pipe could not be read twice.
         let rows =
             ProblemTable::open(path, planner.model().vehicle())?.collect::<Result<Vec<_>, _>>()?;

@@ -69,11 +69,13 @@ fn loading_a_model_takes_one_copy_of_its_weights() {
 #[test]
 fn planning_for_the_bird_allocates_nothing() {
     let model = orni_dynamics::AveragedModel::new(orni_dynamics::AveragedVehicle::bird()).unwrap();
-    let (mut draw, mut planner) = (flights::Draw::new(&model, 3), HybridPlanner::new(*model.vehicle()).unwrap());
+    let (mut draw, mut planner) =
+        (flights::Draw::new(&model, 3), HybridPlanner::new(*model.vehicle()).unwrap());
     let unreachable = Problem::new(orni_dynamics::AveragedState::level(5.0), Goal::at(10.0, 50.0));
     let mut plan = orni_planner::Plan::with_capacity(planner.settings().max_maneuvers);
     for problem in [draw.short(true).0, draw.short(false).0, draw.mission().0, unreachable] {
-        let counted = measure(|| planner.plan_into(&problem, Budget::default(), &mut plan).unwrap());
+        let counted =
+            measure(|| planner.plan_into(&problem, Budget::default(), &mut plan).unwrap());
         assert_eq!(counted.count_total, 0, "{problem:?}");
     }
 }
