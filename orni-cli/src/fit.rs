@@ -7,7 +7,7 @@ use clap::Args;
 use orni::data::{FileError, read_text};
 use orni::dynamics::AveragedVehicle;
 use orni::fit::{Fit, Log, Mapping, Options, Parameter, Status, fit};
-use orni::planner::{AnyVehicle, load_airframe};
+use orni::planner::{AnyVehicle, load_airframe, vehicle_toml};
 
 use crate::failure::{Exit, Result, note};
 use crate::output::{Out, check_outputs, counted, json_line, table, write_text};
@@ -87,7 +87,7 @@ impl Arguments {
     fn guess(&self) -> Result<(AveragedVehicle, String)> {
         let path = &self.vehicle;
         if let Some(vehicle) = path.to_str().and_then(AveragedVehicle::built_in) {
-            return Ok((vehicle, format!("model = \"averaged\"\n{}", toml::to_string(&vehicle)?)));
+            return Ok((vehicle, vehicle_toml(&vehicle)));
         }
         let AnyVehicle::Averaged(vehicle) = load_airframe(path)? else {
             let cause = "only an averaged vehicle can be fitted; start from bird or sparrow";

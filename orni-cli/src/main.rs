@@ -45,7 +45,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Plan(plan::Arguments),
+    Plan(Box<plan::Arguments>),
     Simulate(simulate::Arguments),
     Fit(fit::Arguments),
     Generate(data::Generate),

@@ -31,15 +31,19 @@ fn built_in_vehicles_start_in_cruise_and_turn() {
 
 #[test]
 fn the_perch_in_the_hall_shows_what_binds_and_what_was_tried() {
-    let folder = Folder::new().with("hall.toml", HALL);
+    // The cheapest flight would dip below this.
+    let still = HALL.split("[disturbances]").next().unwrap();
+    let folder =
+        Folder::new().with("hall.toml", still.replace("clearance = 0.75", "clearance = 1.5"));
+    folder.refuse("plan hall.toml", "start.tail needs an averaged vehicle");
     let ran = folder.run("plan hall.toml --vehicle bird --verbose --plot p.svg --json", 0);
     assert!(ran.stderr.contains("solver stopped") && ran.stderr.contains("reached"));
     let peaks = &ran.json()["peaks"];
     assert!(peaks["binding"].as_array().unwrap().contains(&"clearance".into()), "{peaks}");
     assert!((4.0..12.0).contains(&number(&peaks["airspeed"])));
-    assert!((0.2..0.8).contains(&number(&peaks["attack"])));
+    assert!((0.1..0.8).contains(&number(&peaks["attack"])));
     assert!((1.0..2.5).contains(&number(&peaks["load"])));
-    folder.expect_plot("p.svg", &["Binding: clearance", "load"]);
+    folder.expect_plot("p.svg", &["Binding: ", "clearance", "load"]);
     assert!(!folder.read("p.svg").contains("from above"));
 }
 

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use orni_data::FileError;
-use orni_dynamics::{Airframe, Model};
+use orni_dynamics::{Airframe, AveragedState, Model};
 
 use super::document::Document;
-use crate::{Ornithopter, Problem};
+use crate::{Instruments, Ornithopter, Problem, ProblemError};
 
 /// Room for about 50,000 four-cornered obstacles. Parsing points takes up to 100 times the file's size.
 const MAX_BYTES: u64 = 4 << 20;
@@ -40,7 +40,13 @@ pub fn load_scenario<V: Airframe<Model: Ornithopter>>(
     vehicle: &V,
 ) -> Result<Problem<<V::Model as Model>::State>, FileError> {
     let document = Document::read(path.as_ref(), MAX_BYTES)?;
-    let problem: Problem<_> = document.parse()?;
-    problem.validate(vehicle).map_err(|error| document.blame(error.key(), error))?;
+    let blame = |error: ProblemError| document.blame(error.key(), error);
+    // Read for the fuller model, so that a start that needs it is told so.
+    let Problem::<AveragedState> { start, goal, site, waypoints, disturbances, .. } =
+        document.parse()?;
+    let start = V::Model::own_state(start).map_err(blame)?;
+    let mut problem = Problem::new(start, goal).with_site(site).with_waypoints(waypoints);
+    problem.disturbances = disturbances;
+    problem.validate(vehicle).map_err(blame)?;
     Ok(problem)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use orni_data::FileError;
 use orni_dynamics::{Airframe, AveragedVehicle, Vehicle};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::document::Document;
 
@@ -84,26 +84,29 @@ impl From<AveragedVehicle> for AnyVehicle {
 
 /// Reads and checks a vehicle file of either model, of up to 1 MiB. A missing or unknown key is an error.
 pub fn load_airframe(path: impl AsRef<Path>) -> Result<AnyVehicle, FileError> {
-    #[derive(Default, Deserialize)]
+    #[derive(Deserialize)]
     #[serde(rename_all = "snake_case")]
     enum Name {
-        #[default]
         Published,
         Averaged,
     }
     #[derive(Deserialize)]
     struct Heading {
-        #[serde(default)]
-        model: Name,
+        model: Option<Name>,
+        actuators: Option<IgnoredAny>,
     }
     fn checked<V: Airframe + DeserializeOwned>(document: &Document<'_>) -> Result<V, FileError> {
         let vehicle: V = document.parse_without(&["model"])?;
         vehicle.model().map(|_| vehicle).map_err(|error| document.blame(error.key(), error))
     }
     let document = Document::read(path.as_ref(), MAX_BYTES)?;
-    match document.parse::<Heading>()?.model {
-        Name::Published => checked(&document).map(AnyVehicle::Published),
-        Name::Averaged => checked(&document).map(AnyVehicle::Averaged),
+    match document.parse()? {
+        Heading { model: Some(Name::Averaged), .. } => checked(&document).map(AnyVehicle::Averaged),
+        Heading { model: None, actuators: Some(_) } => {
+            let cause = "a vehicle with [actuators] needs model = \"averaged\" as its first key";
+            Err(document.blame("actuators", cause))
+        }
+        _ => checked(&document).map(AnyVehicle::Published),
     }
 }
 

@@ -113,6 +113,8 @@ fn an_averaged_vehicle_round_trips_with_its_model_first() {
         let mut keys = text.lines().filter(|line| line.contains('='));
         assert!(keys.clone().all(|line| line.contains(" # ")), "{text}");
         assert!(keys.next().unwrap().starts_with("model = \"averaged\""));
+        let unnamed = read(text.replace("model =", "#"), |path| load_airframe(path)).unwrap_err();
+        assert!(unnamed.contains("needs model = \"averaged\""), "{unnamed}");
     }
 }
 
