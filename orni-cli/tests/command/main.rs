@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod averaged;
 mod faults;
 mod fit;
 mod learning;
@@ -7,3 +8,4 @@ mod plan;
 mod simulate;
 mod support;
 mod table;
+mod vehicle;

@@ -31,7 +31,7 @@ fn a_goal_not_reached_exits_with_1_and_writes_no_setpoints() {
     assert!(!folder.path("s.csv").exists() && ran.stderr.contains("s.csv is not written"));
     folder.expect_plot("p.svg", &["not found"]);
 
-    let late = folder.run("plan --to 10,50 --budget-ms 0 --json", 1).json();
+    let late = folder.run("plan --to 60,-20 --budget-ms 0 --json", 1).json();
     assert_eq!(late["status"], "out_of_budget");
     assert!(number(&late["miss"]) > 1.0);
 }
@@ -135,4 +135,12 @@ fn bad_input_is_named() {
 #[test]
 fn completions_know_the_options() {
     assert!(Folder::new().run("completions bash", 0).stdout.contains("--budget-ms"));
+}
+
+#[test]
+fn a_plan_that_falls_short_says_whether_it_is_safe() {
+    let wall = SCENARIO.replace("20.0, 12.0", "20.0, 900.0").replace("21.0, 12.0", "21.0, 900.0");
+    let folder = Folder::new().with("wall.toml", wall.replace("x = 0.0", "x = 19.0"));
+    assert!(folder.run("plan wall.toml", 1).stdout.contains("no: it ends in an impact at"));
+    assert!(folder.run("plan --to 10,50", 1).stdout.contains("safe      yes"));
 }
