@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
-use orni::Vehicle;
+use orni::{AveragedVehicle, Vehicle};
 use orni::planner::{
-    Architecture, Generator, ManeuverSet, OspaSettings, ProposerTraining, Training, evaluate,
+    Architecture, Generator, ManeuverSet, OspaSettings, ProposerTraining, Trainable, Training, evaluate,
 };
 use rayon::prelude::*;
 
@@ -32,8 +32,10 @@ struct Arguments {
 enum Part {
     /// The action, decoder and integrator networks.
     Thesis,
-    /// The default planner's proposer.
+    /// The default vehicle's proposer.
     Proposer,
+    /// The bird's proposer.
+    Bird,
 }
 
 fn main() -> Outcome {
@@ -43,21 +45,25 @@ fn main() -> Outcome {
         rebuild_thesis_networks(&folder)?;
     }
     if only.is_none_or(|part| part == Part::Proposer) {
-        rebuild_proposer(&folder)?;
+        let training = ProposerTraining::new(Vehicle::default()).problems(240_000);
+        rebuild_proposer(training, &folder.join("proposer.orni"))?;
+    }
+    if only.is_none_or(|part| part == Part::Bird) {
+        let training = ProposerTraining::new(AveragedVehicle::bird()).problems(60_000);
+        rebuild_proposer(training, &folder.join("bird.orni"))?;
     }
     Ok(())
 }
 
-fn rebuild_proposer(folder: &Path) -> Outcome {
-    eprintln!("Training the proposer");
+fn rebuild_proposer<M: Trainable>(training: ProposerTraining<M>, path: &Path) -> Outcome {
+    eprintln!("Training {}", path.display());
     let bar = ProgressBar::new(1000);
-    let training = ProposerTraining::new(Vehicle::default()).problems(240_000).epochs(150);
-    let proposer = training.fit(|progress| {
+    let proposer = training.epochs(150).fit(|progress| {
         bar.set_position((1000.0 * progress.done) as u64);
         Continue(())
     })?;
     bar.finish_and_clear();
-    Ok(proposer.save(folder.join("proposer.orni"))?)
+    Ok(proposer.save(path)?)
 }
 
 fn rebuild_thesis_networks(folder: &Path) -> Outcome {
