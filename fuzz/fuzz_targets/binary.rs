@@ -5,8 +5,8 @@ use orni_data::Dataset;
 use orni_data::container::HEADER_BYTES;
 use orni_dynamics::{AveragedState, AveragedVehicle, Model, State, Vehicle};
 use orni_planner::{
-    ActionPlanner, AveragedProposer, Budget, Goal, HybridPlanner, LearnedModel, Plan, Planner, Predictor, Problem,
-    Proposer,
+    ActionPlanner, AveragedProposer, Budget, Goal, HybridPlanner, LearnedModel, Plan, Planner,
+    Predictor, Problem, Proposer,
 };
 
 /// Gives each record a true length and checksum, so that mutations reach the code behind them.

@@ -56,13 +56,14 @@ impl Shape {
 pub fn from_side(site: &Site, planar: bool, [low, high]: View) -> Vec<Shape> {
     let (clearance, mut shapes) = (site.clearance(), Vec::new());
     for prism in site.prisms() {
-        let x = span(prism.footprint.iter().map(|corner| corner[0]), 0.0, 0.0);
-        shapes.push(Shape::backdrop(rectangle([x.start, x.end], prism.heights)));
-    }
-    for prism in site.prisms().iter().filter(|_| planar) {
+        let cuts = if planar { section(&prism.footprint, 0.0) } else { Vec::new() };
+        if cuts.is_empty() {
+            let x = span(prism.footprint.iter().map(|corner| corner[0]), 0.0, 0.0);
+            shapes.push(Shape::backdrop(rectangle([x.start, x.end], prism.heights)));
+        }
         let clearance = prism.clearance.unwrap_or(clearance);
-        let cut = |x| Shape::solid(rectangle(x, prism.heights), clearance);
-        shapes.extend(section(&prism.footprint, 0.0).into_iter().map(cut));
+        shapes
+            .extend(cuts.into_iter().map(|x| Shape::solid(rectangle(x, prism.heights), clearance)));
     }
     for rod in site.rods() {
         let ([from, to], projected) = (rod.ends, Shape::rod(rod, 2, site));

@@ -93,7 +93,9 @@ pub fn against_time(area: &Area, name: &str, lines: &[Line], limits: &[f64]) -> 
     let end = points(lines).map(|point| point.0).fold(0.1, f64::max);
     let values = points(lines).map(|point| point.1);
     let near = span(values.clone(), 0.5, 1.0);
-    let limits = limits.iter().copied().filter(|limit| near.contains(limit));
+    // A value that never changes has no scale but its limits.
+    let is_flat = span(values.clone(), 0.0, 0.0).is_empty();
+    let limits = limits.iter().copied().filter(|limit| is_flat || near.contains(limit));
     let range = span(values.chain(limits.clone()), 0.5, 0.08);
     let mut panel = Panel::new(area, ["time (s)", name], [0.0..end, range], [plain; 2])?;
     for limit in limits {
