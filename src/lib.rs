@@ -24,6 +24,7 @@
 //! | [`dynamics`] | The vehicle, its flight model, limits and energy |
 //! | [`planner`] | Problems, plans, the planners, replanning, simulation and training |
 //! | [`trajectory`] | Constraints, shooting, refinement and verification, for any model |
+//! | [`control`] | Estimation, feedback along a plan, and escapes |
 //! | [`world`] | Solids, distances and wind |
 //! | [`optim`] | The optimisers |
 //! | [`data`] | Data sets of flights, and their files |
@@ -47,6 +48,7 @@ mod manual;
 #[cfg(feature = "std")]
 pub mod solver;
 
+pub use orni_control as control;
 pub use orni_data as data;
 pub use orni_dynamics as dynamics;
 #[doc(inline)]

@@ -4,17 +4,20 @@
 //! | To | Use |
 //! |---|---|
 //! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
+//! | find a feedback law along a trajectory | [`Riccati`] |
 //! | test a program's derivatives | [`gradient_error`] |
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
 extern crate alloc;
 
 mod dense;
+mod lqr;
 mod program;
 mod quadratic;
 mod sqp;
 mod summary;
 
+pub use lqr::{LqrColumn, LqrLaw, Riccati};
 pub use program::{Program, gradient_error};
 pub use sqp::{Sqp, SqpOptions};
 pub use summary::{Stop, Summary};

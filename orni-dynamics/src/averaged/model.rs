@@ -56,6 +56,19 @@ impl AveragedModel {
         &self.vehicle
     }
 
+    /// The same airframe with its mass and its parasite drag multiplied by these factors. They are
+    /// not checked, and [`vehicle`](Self::vehicle) does not show them.
+    #[must_use]
+    pub fn with_errors(&self, mass: f64, drag: f64) -> Self {
+        let mut vehicle = self.vehicle;
+        vehicle.mass *= mass;
+        vehicle.body_drag *= drag;
+        vehicle.wing.drag *= drag;
+        vehicle.tail.drag *= drag;
+        let exact = Equations::new(&vehicle);
+        Self { equations: each!(|i| exact.at(i).into()), ..*self }
+    }
+
     /// Its equations, in every lane of the type of `like`.
     #[inline(always)]
     pub fn equations<R: Real>(&self, like: R) -> Equations<R> {

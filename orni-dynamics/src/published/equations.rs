@@ -140,6 +140,22 @@ impl Equations {
         }
     }
 
+    /// The same, with the mass and the parasite drag multiplied by these factors.
+    pub(super) fn with_errors(&self, mass: f64, drag: f64) -> Self {
+        let times = |constant: Constant, factor: f64| Constant::from(constant.double * factor);
+        let aerofoil = |surface: &Aerofoil| Aerofoil {
+            parasite_drag: times(surface.parasite_drag, drag),
+            acceleration: times(surface.acceleration, 1.0 / mass),
+            ..*surface
+        };
+        Self {
+            wing: aerofoil(&self.wing),
+            tail: aerofoil(&self.tail),
+            body_drag: times(self.body_drag, drag / mass),
+            ..self.clone()
+        }
+    }
+
     /// The rate of change of `motion` in still air. `stroke` is the sine and cosine of the wing's
     /// phase, or `None` in a glide.
     #[inline(always)]

@@ -46,6 +46,13 @@ impl FlightModel {
         &self.vehicle
     }
 
+    /// The same airframe with its mass and its parasite drag multiplied by these factors. They are
+    /// not checked, and [`vehicle`](Self::vehicle) does not show them.
+    #[must_use]
+    pub fn with_errors(&self, mass: f64, drag: f64) -> Self {
+        Self { vehicle: self.vehicle, equations: self.equations.with_errors(mass, drag) }
+    }
+
     /// F(x, a): the state after `maneuver` in still air, or the first limit broken on the way.
     /// The maneuver may be shorter than the vehicle's minimum, as a plan's last may.
     pub fn fly(&self, start: State, maneuver: Maneuver) -> Result<State, Violation> {

@@ -1,0 +1,110 @@
+//! A way out: the best of a family of simple laws, each flown through the model against the site.
+
+use orni_math::{Vector, distance, each};
+
+use crate::flyer::Flyer;
+use crate::predictor::{Controls, FREQUENCY, Point, Predictor, ROLL, TAIL, from_model, range};
+use crate::reference::stage_time;
+
+/// How far ahead an escape is checked (s).
+const HORIZON: f64 = 3.0;
+/// The pitches that may be held, from a dive to a flare (rad).
+const PITCHES: [f64; 8] = [-0.1, 0.05, -0.3, 0.2, 0.35, 0.5, 0.65, 0.8];
+/// The frequencies and rolls that may be held, as shares of their ranges, the cheapest first.
+const FREQUENCIES: [f64; 4] = [0.0, 0.6, 0.8, 1.0];
+const ROLLS: [f64; 3] = [0.5, 0.0, 1.0];
+/// The error in pitch that takes the tail from the middle to an end (rad), and its lead (s).
+const PITCH_BAND: f64 = 0.25;
+const PITCH_LEAD: f64 = 0.2;
+/// A residual this far past a limit is a tumble: 0.3 rad, or 1.5 m/s.
+const TUMBLE: f64 = 3.0;
+/// Any touch is worse than any flight that has none, and a tumble is as bad as this impact (m/s).
+const TOUCH_COST: f64 = 100.0;
+const TUMBLE_SPEED: f64 = 12.0;
+/// An impact counts for this much less for each second that it is away, as a better way may yet open
+/// (m/s²).
+const POSTPONEMENT: f64 = 0.5;
+/// An escape that costs less than this is not worth improving.
+const GOOD_ENOUGH: f64 = 0.05;
+
+/// Holds a pitch with the tail, at a fixed frequency and roll.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Escape {
+    pitch: f64,
+    controls: Controls,
+    cost: f64,
+    /// The speed of the touch or tumble that it ends in, if any (m/s).
+    pub impact: Option<f64>,
+}
+
+impl Escape {
+    /// A shallow glide, which has not been checked.
+    pub fn glide<M: Flyer>(model: &M) -> Self {
+        Self::new(model, PITCHES[0], FREQUENCIES[0], ROLLS[0])
+    }
+
+    fn new<M: Flyer>(model: &M, pitch: f64, frequency: f64, roll: f64) -> Self {
+        let mode = if frequency > 0.0 { M::MODES - 1 } else { 0 };
+        let [low, high] = model.control_range(mode).map(from_model::<M>);
+        let mut controls: Controls = each!(|i| 0.5 * (low[i] + high[i]));
+        controls[FREQUENCY] = (frequency * high[FREQUENCY]).max(low[FREQUENCY]);
+        controls[ROLL] = low[ROLL] + roll * (high[ROLL] - low[ROLL]);
+        Self { pitch, controls, cost: f64::INFINITY, impact: None }
+    }
+
+    /// The controls at `point`. Without one, the tail is in the middle of its range.
+    pub fn controls<M: Flyer>(&self, model: &M, point: Option<&Point<M>>) -> Controls {
+        let Some(point) = point else { return self.controls };
+        let [.., pitch, pitch_rate, _, _] = M::sensed(&point.motion.into());
+        let [low, high] = range(model, self.controls).map(|end| end[TAIL]);
+        let error = (pitch - self.pitch + PITCH_LEAD * pitch_rate) / PITCH_BAND;
+        let tail = self.controls[TAIL] + 0.5 * (high - low) * error;
+        self.controls.with(TAIL, tail.max(low).min(high))
+    }
+
+    /// This escape if it is still good from `start`, or else the best. `wait` is how long the wing
+    /// must go on as it is (s).
+    pub fn best<M: Flyer>(self, predictor: &Predictor<M>, start: &Point<M>, wait: f64) -> Self {
+        let mut best = self.flown(predictor, start, wait);
+        let rolls = if M::TURNING_CONTROL.is_some() { &ROLLS[..] } else { &ROLLS[..1] };
+        for (&roll, frequency) in rolls.iter().flat_map(|roll| FREQUENCIES.map(|f| (roll, f))) {
+            for pitch in PITCHES {
+                if best.cost < GOOD_ENOUGH {
+                    return best;
+                }
+                let other = Self::new(&predictor.model, pitch, frequency, roll);
+                let other = other.flown(predictor, start, wait);
+                if other.cost < best.cost - GOOD_ENOUGH {
+                    best = other;
+                }
+            }
+        }
+        best
+    }
+
+    /// With its cost: that of its impact, or else how far it strays past the clearance and the limits.
+    fn flown<M: Flyer>(self, predictor: &Predictor<M>, start: &Point<M>, wait: f64) -> Self {
+        let (step, bare) =
+            (0.5 * stage_time(&predictor.model), predictor.site.clone().with_clearance_scale(0.0));
+        let (mut point, mut cost, mut time) = (*start, 0.0, 0.0);
+        while time < HORIZON {
+            let mut controls = self.controls(&predictor.model, Some(&point));
+            if time < wait {
+                controls[FREQUENCY] = start.servos[FREQUENCY];
+            }
+            let next = predictor.fly(&point, controls, step);
+            let (chord, excess) = ([point.position(), next.position()], predictor.excess(&next));
+            let room = predictor.site.room([0.0; 3], chord, 1.0, &mut ());
+            let touches = room <= 0.0 && bare.room([0.0; 3], chord, 1.0, &mut ()) <= 0.0;
+            if touches || excess > TUMBLE {
+                let speed = distance(chord[0], chord[1]) / step;
+                let speed = if excess > TUMBLE { TUMBLE_SPEED } else { speed };
+                let cost = TOUCH_COST + speed - tune!("POST", POSTPONEMENT) * time;
+                return Self { cost, impact: Some(speed), ..self };
+            }
+            cost += step * ((-room).max(0.0) + excess.max(0.0));
+            (point, time) = (next, time + step);
+        }
+        Self { cost, impact: None, ..self }
+    }
+}

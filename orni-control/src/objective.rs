@@ -1,0 +1,191 @@
+//! What the feedback law minimises: a sum of squares in which a miss of one tolerance costs 1.
+
+use orni_dynamics::{Conditions, ModelExt};
+use orni_math::{Vector, distance, each, length};
+use orni_trajectory::constraints::{Margins, arrival, passage};
+use orni_trajectory::{Goal, Waypoint};
+use orni_world::Contact;
+
+use crate::flyer::Flyer;
+use crate::predictor::{Controls, Point, Predictor, range, to_model};
+
+/// Three for each control, five limits, two solids, a waypoint and the energy.
+pub(crate) const RESIDUALS: usize = 18;
+pub(crate) type Residuals = [f64; RESIDUALS];
+
+/// The end of a flight is moved along its path by at most this, to its closest approach (s).
+const MAX_SHIFT: f64 = 0.3;
+/// The gust that the weights are stated for (m/s).
+const USUAL_GUST: f64 = 0.3;
+/// A miss is measured in the goal's tolerance, but within these (m).
+const MISS_UNITS: [f64; 2] = [0.03, 0.2];
+/// The unit of a miss of a point that the plan only passes through (m).
+const PASSING_UNIT: f64 = 0.5;
+/// Past this many units a miss counts linearly, so that a goal out of reach cannot outweigh the site.
+const FAR_MISS: f64 = 4.0;
+/// A waypoint counts as passed once it is behind, and this near to its edge (m).
+const CAPTURE: f64 = 1.5;
+
+/// Where a track ends.
+#[derive(Clone)]
+pub(crate) enum Aim<M: Flyer> {
+    Goal,
+    /// On a motion of the plan.
+    Plan(M::Motion<f64>),
+}
+
+/// One stage's flight, and what it is held to.
+pub(crate) struct Stage {
+    pub duration: f64,
+    /// The plan's controls.
+    pub planned: Controls,
+    /// The nearest solids along `chord`, which are taken to be flat for flights near it.
+    pub contacts: [Option<Contact>; 2],
+    pub chord: [[f64; 3]; 2],
+    pub waypoint: Option<Waypoint>,
+}
+
+pub(crate) struct Objective<'a, M: Flyer> {
+    pub predictor: &'a Predictor<M>,
+    pub goal: &'a Goal,
+    pub waypoints: &'a [Waypoint],
+    /// The plan's mean power (W).
+    power: f64,
+    /// The expected gusts over the usual ones, times the user's margin.
+    caution: f64,
+    /// The goal's own distance beyond the clearance (m).
+    goal_room: f64,
+}
+
+impl<'a, M: Flyer> Objective<'a, M> {
+    pub fn new(
+        predictor: &'a Predictor<M>,
+        (goal, waypoints): (&'a Goal, &'a [Waypoint]),
+        power: f64,
+        margin: f64,
+    ) -> Self {
+        let caution = margin * (predictor.expected.gust / USUAL_GUST).clamp(0.05, 2.0);
+        let nearest = predictor.site.nearest(goal.position(), 10.0, &mut ());
+        let goal_room = nearest.map_or(f64::INFINITY, |contact| contact.room());
+        Self { predictor, goal, waypoints, power, caution, goal_room }
+    }
+
+    /// The room to steer for at `position`. It fades towards a goal that has less (m).
+    fn spare_room(&self, position: [f64; 3]) -> f64 {
+        let near_goal = 0.5 * self.goal_room + 0.2 * distance(position, self.goal.position());
+        (Margins::LANES.distance + tune!("ROOM", 0.5) * self.caution).min(near_goal)
+    }
+
+    /// What a flight along `chord` meets, when `next` is the index of the waypoint ahead.
+    pub fn stage(&self, chord: [[f64; 3]; 2], duration: f64, planned: Controls, next: usize) -> Stage {
+        let mut contacts: [Option<Contact>; 2] = [None; 2];
+        let reach = self.spare_room(chord[1]).max(0.0);
+        self.predictor.site.contacts([0.0; 3], chord, reach, &mut (), &mut |contact| {
+            let is_nearer = |held: Option<Contact>| held.is_none_or(|h| contact.room() < h.room());
+            if is_nearer(contacts[0]) {
+                contacts = [Some(contact), contacts[0]];
+            } else if is_nearer(contacts[1]) {
+                contacts[1] = Some(contact);
+            }
+        });
+        let waypoint = self.waypoints.get(next).copied().filter(|at| is_passed(at, chord));
+        Stage { duration, planned, contacts, chord, waypoint }
+    }
+
+    pub fn residuals(&self, stage: &Stage, from: &Point<M>, held: Controls, to: &Point<M>) -> Residuals {
+        let (model, control) = (&self.predictor.model, to_model::<M>(held));
+        let ([low, high], root) = (range(model, held), libm::sqrt(stage.duration));
+        let mut residuals = [0.0; RESIDUALS];
+        for i in (0..3).filter(|&i| high[i] > low[i]) {
+            let per_half = 2.0 / (high[i] - low[i]);
+            let from_middle = ((held[i] - low[i]) * per_half - 1.0).abs();
+            let reserve = tune!("RES", 2.0) * libm::sqrt(self.caution);
+            let smooth = if i == 1 { tune!("CHF", 0.1) } else if M::MODES > 1 { tune!("CHP", 0.05) } else { tune!("CH", 0.3) };
+            residuals[3 * i] = tune!("STAY", 0.5) * root * (held[i] - stage.planned[i]) * per_half;
+            residuals[3 * i + 1] = reserve * root * (from_middle - tune!("FREE", 0.5)).max(0.0);
+            residuals[3 * i + 2] = smooth * (held[i] - from.servos[i]) * per_half / root.max(0.14);
+        }
+        const { assert!(<M::Residuals<f64>>::LEN <= 5) };
+        let spare = Margins::LANES.limit + tune!("LIMM", 0.5) * self.caution;
+        for (residual, past) in
+            residuals[9..14].iter_mut().zip(model.residuals(&to.motion, &control).values())
+        {
+            *residual = tune!("LIM", 5.0) * root * (past + spare).max(0.0);
+        }
+        let chord = [from.position(), to.position()];
+        for (residual, contact) in residuals[14..16].iter_mut().zip(stage.contacts) {
+            let Some(contact @ Contact { normal, fraction, .. }) = contact else { continue };
+            let moved = |end: usize| dot(normal, chord[end].plus(-1.0, stage.chord[end]));
+            let room = contact.room() + (1.0 - fraction) * moved(0) + fraction * moved(1);
+            let spare = self.spare_room(stage.chord[1]);
+            *residual = tune!("SOFT", 5.0) * (spare - room).max(0.0)
+                + tune!("HARD", 30.0) * (spare.min(0.0) - room).max(0.0);
+        }
+        if let Some(waypoint) = stage.waypoint {
+            let along = chord[1].plus(-1.0, chord[0]);
+            let offset = chord[0].plus(-1.0, waypoint.position());
+            let miss = length(offset.plus(-dot(offset, along) / dot(along, along).max(1e-12), along));
+            residuals[16] = 5.0 * (miss / waypoint.tolerance - 0.4).max(0.0);
+        }
+        let energy = model.energy(&from.motion, &to.motion, &control, stage.duration);
+        residuals[17] = libm::sqrt(tune!("EN", 0.3) * energy.max(0.0) / self.power);
+        residuals
+    }
+
+    /// The motion near `end` that is nearest to the aim, how much later that is (s), and its offset.
+    pub fn approach(&self, aim: &Aim<M>, end: &Point<M>) -> (M::Motion<f64>, f64, [f64; 3]) {
+        let target = match aim {
+            Aim::Goal => self.goal.position(),
+            Aim::Plan(motion) => M::position(motion),
+        };
+        let (control, velocity) = (to_model::<M>(end.servos), self.predictor.velocity(end));
+        let rates = self.predictor.model.rates(&end.motion, &control, &Conditions::still(end.phase));
+        let ahead = dot(target.plus(-1.0, end.position()), velocity);
+        let shift = (ahead / dot(velocity, velocity).max(0.1)).clamp(-MAX_SHIFT, MAX_SHIFT);
+        let motion = end.motion.plus(shift, M::moved_to(&rates, velocity));
+        (motion, shift, M::position(&motion).plus(-1.0, target))
+    }
+
+    /// The worst residual of the goal's speed, pitch and heading, for a flight that ends in `end`.
+    pub fn arrival_excess(&self, end: &Point<M>) -> f64 {
+        let (motion, wind) = (self.approach(&Aim::Goal, end).0, self.predictor.wind(end.gust));
+        let residuals = arrival(&self.predictor.model, self.goal, &motion, wind, &Margins::NONE);
+        residuals.into_iter().fold(f64::NEG_INFINITY, f64::max)
+    }
+
+    pub fn final_residuals(&self, aim: &Aim<M>, end: &Point<M>) -> Residuals {
+        let (model, (motion, _, offset)) = (&self.predictor.model, self.approach(aim, end));
+        let mut residuals = [0.0; RESIDUALS];
+        let unit = match aim {
+            Aim::Goal => {
+                let margins = Margins::LANES.times(1.0 + tune!("ARRM", 8.0) * libm::sqrt(self.caution));
+                let (wind, margins) = (self.predictor.wind(end.gust), margins.fitted_to(self.goal));
+                let excess = arrival(model, self.goal, &motion, wind, &margins);
+                residuals[3..9].copy_from_slice(&excess.map(|past| tune!("ARR", 4.0) * past.max(0.0)));
+                self.goal.tolerance.clamp(MISS_UNITS[0], MISS_UNITS[1]) / tune!("MISS", 1.0)
+            }
+            Aim::Plan(target) => {
+                let scale = model.scale(target);
+                for i in M::AXES..Point::<M>::MOTION - M::LAGS {
+                    residuals[3 + i] = (motion.at(i) - target.at(i)) / scale.at(i);
+                }
+                PASSING_UNIT
+            }
+        };
+        let far = length(offset) / (unit * tune!("FAR", FAR_MISS));
+        let weight = 1.0 / (unit * libm::sqrt(libm::sqrt(1.0 + far * far)));
+        let miss: [f64; 3] = each!(|i| weight * offset[i]);
+        residuals[..3].copy_from_slice(&miss);
+        residuals
+    }
+}
+
+/// Whether a flight along `chord` leaves `waypoint` behind.
+pub(crate) fn is_passed(waypoint: &Waypoint, chord: [[f64; 3]; 2]) -> bool {
+    let (outside, share) = passage(waypoint, chord, 0.0, 0.0);
+    share < 1.0 && outside < CAPTURE && chord[0] != chord[1]
+}
+
+pub(crate) fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
