@@ -9,7 +9,7 @@ use orni_trajectory::Disturbances;
 
 use crate::flyer::Flyer;
 use crate::measurement::Measurement;
-use crate::predictor::{Controls, INSTANT, NUDGE, Point, Predictor};
+use crate::predictor::{Controls, INSTANT, NUDGE, Point, Predictor, range};
 
 /// The motion and the gust, and then the [`Hidden`] values.
 const STATES: usize = 11 + 3 + 4;
@@ -270,6 +270,11 @@ impl<M: Flyer> Estimator<M> {
             self.add_outer(-1.0 / variance, &spread);
         }
         self.point = (0..Self::HIDDEN).fold(self.point, |point, i| point.nudged(i, change[i]));
+        let [low, high] = range(&self.nominal, self.point.servos);
+        for (i, lag) in (Point::<M>::MOTION - M::LAGS..Point::<M>::MOTION).enumerate() {
+            let place = self.point.motion.at(lag).max(low[i].min(0.0)).min(high[i].max(0.0));
+            self.point.motion = self.point.motion.with(lag, place);
+        }
         self.hidden = each!(|i| self.hidden[i] + change[Self::HIDDEN + i]);
         self.hidden[..2].iter_mut().for_each(|factor| *factor = factor.clamp(0.1, 2.0));
     }

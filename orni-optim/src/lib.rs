@@ -5,6 +5,7 @@
 //! |---|---|
 //! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
 //! | find a feedback law along a trajectory | [`Riccati`] |
+//! | solve an optimal control problem of thousands of stages | [`StagedSqp`] on a [`StagedProgram`] |
 //! | test a program's derivatives | [`gradient_error`] |
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
@@ -14,10 +15,14 @@ mod dense;
 mod lqr;
 mod program;
 mod quadratic;
+mod riccati;
 mod sqp;
+mod staged;
 mod summary;
 
 pub use lqr::{LqrColumn, LqrLaw, Riccati};
 pub use program::{Program, gradient_error};
+pub use riccati::{LinearStage, MAX_CONTROLS, ROW, Row};
 pub use sqp::{Sqp, SqpOptions};
+pub use staged::{Policy, StagedProgram, StagedSqp};
 pub use summary::{Stop, Summary};

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::fmt;
 
-use orni_dynamics::{Airframe, FlightModel, Model, Segment};
+use orni_dynamics::{Airframe, FlightModel, Model};
 use orni_trajectory::{
     Budget, Effort, Meter, Overrun, Plan, Problem, ProblemError, Route, Scaling, SetupError,
     Shaping, Shooting, Status, Task, fall_back, verify_within,
@@ -51,9 +51,6 @@ pub(crate) struct Revision<'a> {
     pub margin: f64,
     /// The site to steer by, whose clearance may be more than the problem requires.
     pub site: &'a Site,
-    /// Whether to take a step towards a better plan, besides correcting this one.
-    pub improve: bool,
-    pub may_start_afresh: bool,
 }
 
 impl<M: Ornithopter> HybridPlanner<M> {
@@ -136,46 +133,32 @@ impl<M: Model> HybridPlanner<M> {
         Planner::plan(self, problem)
     }
 
-    /// Corrects the maneuvers in `plan`, and plans afresh if there are none, or if they are left far
-    /// from the goal and that is allowed. Returns whether it did.
+    /// Corrects the maneuvers in `plan`, and plans afresh if there are none or that fails.
     pub(crate) fn replan(
         &mut self,
         problem: &Problem<M::State>,
         revision: Revision<'_>,
-        budget: Budget<'_>,
+        meter: &mut Meter<'_>,
         plan: &mut Plan<M>,
-    ) -> Result<bool, ProblemError> {
+    ) -> Result<(), ProblemError> {
         problem.validate_for(&self.model)?;
-        let meter = &mut Meter::new(budget);
         let source = Source { name: "the last plan", route: plan.route };
         self.space.guess.clone_from(&plan.maneuvers);
         let (strategy, mut attempts) = self.begin(problem, meter, plan);
         let shooting = &mut attempts.shooting;
-        (shooting.task.site, shooting.whole_strokes) = (revision.site, true);
+        (shooting.task.site, shooting.whole_strokes) = (revision.site, revision.margin > 0.0);
         shooting.margins = shooting.margins.times(1.0 + 3.0 * revision.margin);
         attempts.shaping.reserve = 6.0 * revision.margin;
         if !attempts.space.guess.is_empty() {
-            attempts.refine(source, Effort { descents: revision.improve.into(), ..Effort::TOUCH });
-            attempts.best.copy_from(&attempts.space.candidate);
-            if !attempts.is_done() {
-                attempts.refine(source, Effort::BRISK);
-            }
+            attempts.refine(source, Effort::BRISK);
         }
-        let (task, best) = (attempts.shooting.task, &*attempts.best);
-        let too_late =
-            task.goal.x < 0.5 * attempts.shooting.scaling.time * task.ground_speed(&task.start);
-        let near = best.miss < task.goal.tolerance + 0.01 * task.distance();
-        let stands = best.is_clear()
-            && best.maneuvers.iter().any(|m| m.duration() > 0.0)
-            && (near || too_late);
-        let afresh = !stands && revision.may_start_afresh;
-        if afresh && !attempts.is_done() && attempts.meter.spend(0) {
+        if !attempts.is_done() && attempts.meter.spend(0) {
             strategy.run(&mut attempts);
         }
         if !plan.is_reached() && meter.is_exhausted() {
             plan.status = Status::OutOfBudget;
         }
-        Ok(afresh)
+        Ok(())
     }
 
     /// Starts a call, with the empty plan as the best so far.

@@ -37,10 +37,12 @@ mod averaged;
 #[cfg(feature = "files")]
 mod files;
 mod hybrid;
+mod instruments;
 mod learned;
 #[cfg(feature = "train")]
 mod learning_error;
 mod ornithopter;
+mod peaks;
 mod planner;
 mod proposer;
 mod published;
@@ -58,6 +60,7 @@ pub use files::{
     write_setpoints,
 };
 pub use hybrid::HybridPlanner;
+pub use instruments::Instruments;
 pub use learned::{
     ActionPlanner, Architecture, LearnedModel, ModelError, Prediction, Predictor,
     UnknownArchitecture,
@@ -67,6 +70,8 @@ pub use learned::{Evaluation, FlownEvaluation, Generator, Training, evaluate};
 #[cfg(feature = "train")]
 pub use learning_error::LearningError;
 #[doc(inline)]
+pub use orni_control::{Command, Estimate, Flyer, Guidance, Measurement};
+#[doc(inline)]
 pub use orni_trajectory::{
     Budget, Disturbances, Fault, Goal, MAX_DISTANCE, Plan, Problem, ProblemError, Route, Setpoint,
     Setpoints, SetupError, Status, Waypoint, verify,
@@ -74,6 +79,7 @@ pub use orni_trajectory::{
 #[doc(inline)]
 pub use orni_world::{Prism, Rod, Site, SiteError};
 pub use ornithopter::Ornithopter;
+pub use peaks::{Peaks, Reading};
 pub use planner::Planner;
 pub use proposer::NeuralProposer;
 #[cfg(feature = "train")]
@@ -81,7 +87,7 @@ pub use proposer::{ProposerProgress, ProposerTraining, TailLoss, Trainable};
 pub use published::maneuver_set::ManeuverSet;
 pub use published::ospa::{OspaPlanner, OspaSettings};
 pub use refiner::Refiner;
-pub use replan::{Command, Guidance, Measurement, ReplanSettings, Replanner};
+pub use replan::{ReplanSettings, Replanner};
 #[cfg(feature = "train")]
 pub use simulate::{Run, Runs, Simulation, SimulationSettings, simulate};
 

@@ -1,31 +1,31 @@
-//! Replanning in a control loop.
+//! A pilot with a planner behind it.
 
-mod command;
 mod revise;
-mod schedule;
-mod wind;
 
-use orni_dynamics::{FlightModel, Maneuver, State};
+use orni_control::{Command, Estimate, Flyer, Measurement, Pilot};
+use orni_dynamics::FlightModel;
+use orni_trajectory::Meter;
 use serde::{Deserialize, Serialize};
 
-pub use command::{Command, Guidance, Measurement};
-use schedule::Schedule;
-use wind::WindEstimate;
+use revise::Reviser;
 
 use crate::range::within;
-use crate::{Budget, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError, SetupError, Site};
+use crate::{
+    Budget, Disturbances, Fault, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError,
+    SetupError, Site,
+};
 
 /// The settings of a [`Replanner`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ReplanSettings {
-    /// How much energy to give up for room to correct: tail travel, and distance from the limits and
-    /// the site. 0 plans on the edge, 1 is the default, and 5 is the most.
+    /// Multiplies the room that is kept for the expected gusts: travel of the controls, and distance
+    /// from the limits and the site. 0 flies on the edge, 1 is the default, and 5 is the most.
     pub margin: f64,
-    /// How long a gust lasts (s).
+    /// How long a gust lasts (s), unless the problem states its disturbances.
     pub gust_time: f64,
-    /// The [work](Budget::work) that one [`Replanner::update`] may do, or may do for each 100 m if
-    /// the goal is further than that.
+    /// The [work](Budget::work) that one [`Replanner::update`] may spend on a new plan, or may spend
+    /// for each 100 m if the goal is further than that. It doubles each time that it is too little.
     pub work: u64,
 }
 
@@ -37,8 +37,9 @@ impl Default for ReplanSettings {
 
 /// Guides one flight: give it the time and the measured state, and apply the command that it returns.
 ///
-/// Each update corrects the rest of the last plan, and plans afresh only if that fails. It never cuts
-/// a maneuver below the vehicle's minimum or restarts a wing stroke, and it does not allocate.
+/// It is a [`Pilot`], which steers at every measurement, and a planner that gives the pilot a new
+/// plan when feedback is not enough. It never cuts a spell of gliding or flapping below the vehicle's
+/// minimum or restarts a wing stroke, and it does not allocate.
 ///
 /// ```
 /// use orni_dynamics::{State, Vehicle};
@@ -51,153 +52,159 @@ impl Default for ReplanSettings {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
-pub struct Replanner {
-    planner: HybridPlanner,
-    settings: ReplanSettings,
-    /// The flattest glide, for a moment, and the vehicle's natural length (m).
-    glide: Maneuver,
-    length: f64,
-    goal: Goal,
-    site: Site,
-    wind: WindEstimate,
-    schedule: Schedule,
-    guidance: Guidance,
-    plan: Plan,
-    draft: Plan,
+pub struct Replanner<M: Flyer = FlightModel> {
+    pilot: Pilot<M>,
+    reviser: Reviser<M>,
+    /// Whether the draft is to be flown from the next measurement.
+    is_loaded: bool,
+    /// The clock at the last measurement that was taken in (s).
+    now: f64,
     last_error: Option<ProblemError>,
-    /// When the plan was made, when it starts, and the earliest time to plan afresh again (s).
-    planned: f64,
-    plan_start: Option<f64>,
-    next_fresh_plan: f64,
 }
 
-impl Replanner {
-    /// With default settings. The first update makes the first plan.
-    pub fn new(planner: HybridPlanner, goal: Goal, site: Site) -> Result<Self, SetupError> {
+impl<M: Flyer> Replanner<M> {
+    /// With default settings and disturbances. The first update makes the first plan.
+    pub fn new(planner: HybridPlanner<M>, goal: Goal, site: Site) -> Result<Self, SetupError> {
         Self::with_settings(planner, goal, site, ReplanSettings::default())
     }
 
     /// With settings of your own.
     pub fn with_settings(
-        planner: HybridPlanner,
+        planner: HybridPlanner<M>,
         goal: Goal,
         site: Site,
         settings: ReplanSettings,
     ) -> Result<Self, SetupError> {
-        within("margin", settings.margin, [0.0, 5.0], "(no unit)")?;
+        let problem = Problem::new(M::State::default(), goal).with_site(site);
+        Self::for_problem(planner, &problem, settings)
+    }
+
+    /// For the goal, site, waypoints and disturbances of `problem`. Its start is not used.
+    pub fn for_problem(
+        planner: HybridPlanner<M>,
+        problem: &Problem<M::State>,
+        settings: ReplanSettings,
+    ) -> Result<Self, SetupError> {
         within("gust_time", settings.gust_time, [0.001, 3600.0], "s")?;
-        Problem::new(State::default(), goal)
-            .with_site(site.clone())
-            .validate_destination::<FlightModel>()?;
-        let capacity = planner.settings().max_maneuvers;
-        let scales = crate::published::scales::Scales::new(planner.model());
+        let mut usual = Disturbances::default();
+        usual.gust_time = settings.gust_time;
+        let problem = problem.clone().with_disturbances(problem.disturbances.unwrap_or(usual));
+        let (model, capacity) = (planner.model().clone(), planner.settings().max_maneuvers);
         Ok(Self {
-            glide: Maneuver::glide(scales.tail, planner.model().vehicle().limits.min_duration),
-            length: scales.length(),
-            wind: WindEstimate::new(site.wind(), settings.gust_time),
-            schedule: Schedule::new(planner.model().vehicle().limits.min_duration),
-            guidance: Guidance::SafeGlide,
-            plan: Plan::with_capacity(capacity),
-            draft: Plan::with_capacity(capacity),
-            planned: f64::NEG_INFINITY,
-            plan_start: None,
+            pilot: Pilot::new(model, problem.clone(), settings.margin, capacity)?,
+            reviser: Reviser::new(planner, problem, settings),
+            is_loaded: false,
+            now: f64::NEG_INFINITY,
             last_error: None,
-            next_fresh_plan: f64::NEG_INFINITY,
-            planner,
-            settings,
-            goal,
-            site,
         })
     }
 
-    /// Replans from a measurement taken at `time` (s, on any clock that only goes forward), and
-    /// returns the command to apply now.
-    pub fn update(&mut self, time: f64, measured: impl Into<Measurement>) -> Command {
-        let measured = measured.into();
-        let hundreds = (measured.state.distance_to(self.goal.x, self.goal.z) / 100.0).max(1.0);
-        self.update_within(
-            time,
-            measured,
-            Budget::work((self.settings.work as f64 * hundreds) as u64),
-        )
+    /// Plans from `start` before the flight, with room for the disturbances and no bound on the work.
+    /// If the plan reaches the goal, it is flown from the next measurement.
+    pub fn prepare(&mut self, start: M::State) -> Result<&Plan<M>, ProblemError> {
+        self.reviser.prepare(&self.pilot, start)?;
+        self.is_loaded = self.reviser.draft.arrives();
+        Ok(&self.reviser.draft)
+    }
+
+    /// Flies `plan`, such as one that a person has reviewed, from the next measurement. It is replaced
+    /// only if feedback cannot bring it to the goal.
+    pub fn follow(&mut self, plan: &Plan<M>) {
+        self.reviser.draft.copy_from(plan);
+        self.is_loaded = true;
+    }
+
+    /// Takes in a measurement made at `time` (s, on any clock that only goes forward), replans if that
+    /// is due, and returns the command to apply now.
+    pub fn update(&mut self, time: f64, measured: impl Into<Measurement<M::State>>) -> Command {
+        self.observe(time, time, measured);
+        self.replan();
+        self.command(time)
     }
 
     /// As [`update`](Self::update), with a budget of your own, such as a deadline.
     pub fn update_within(
         &mut self,
         time: f64,
-        measured: impl Into<Measurement>,
+        measured: impl Into<Measurement<M::State>>,
         budget: Budget<'_>,
     ) -> Command {
-        let revised = self.revise(time, measured.into(), budget);
-        let fallback =
-            if self.plan_start.is_some() { Guidance::LastGoodPlan } else { Guidance::SafeGlide };
-        (self.guidance, self.last_error) =
-            (revised.ok().flatten().unwrap_or(fallback), revised.err());
+        self.observe(time, time, measured);
+        self.replan_within(budget);
         self.command(time)
     }
 
-    /// The command at `time` (s) without replanning: for a fast inner loop, between updates.
-    pub fn command(&mut self, time: f64) -> Command {
-        let (glide, maneuvers) = (self.glide, &self.plan.maneuvers);
-        let held = match self.schedule.held {
-            _ if time.is_finite() => self.schedule.advance(time, maneuvers, glide),
-            Some(held) => held,
-            None => schedule::Held { maneuver: glide, since: 0.0, until: 0.0 },
-        };
-        if self.plan_start.is_some() && self.schedule.is_past(maneuvers) {
-            self.guidance = Guidance::Finished;
-            if self.is_short_of_goal(self.plan.end.x) {
-                self.drop_plan();
+    /// Takes in a measurement made at `time`, when the clock reads `now` (s). With
+    /// [`command`](Self::command) this is the fast loop, whose work is small and bounded.
+    pub fn observe(&mut self, time: f64, now: f64, measured: impl Into<Measurement<M::State>>) {
+        self.last_error = self.pilot.observe(time, now, measured.into()).err();
+        if self.last_error.is_none() {
+            self.now = now;
+            if core::mem::take(&mut self.is_loaded) {
+                self.pilot.follow(&self.reviser.draft, now);
             }
         }
-        let Maneuver { tail, frequency, .. } = held.maneuver;
-        Command { tail, frequency, since: held.since, until: held.until, guidance: self.guidance }
     }
 
-    /// Changes the goal and the site in flight, as when an obstacle comes into view. The next update
-    /// starts from the present plan, and the estimate of the wind carries on.
-    pub fn retarget(&mut self, goal: Goal, site: Site) -> Result<(), ProblemError> {
-        Problem::new(State::default(), goal)
-            .with_site(site.clone())
-            .validate_destination::<FlightModel>()?;
-        (self.goal, self.site) = (goal, site);
-        (self.planned, self.next_fresh_plan) = (f64::NEG_INFINITY, f64::NEG_INFINITY);
-        // With nothing left to correct, only a fresh plan can lead there.
-        if self.schedule.is_on_last(&self.plan.maneuvers) {
-            self.drop_plan();
+    /// The slow loop: improves the feedback law, and makes a new plan if one is needed. It does
+    /// nothing if neither is due.
+    pub fn replan(&mut self) {
+        self.replan_within(self.reviser.budget(&self.pilot));
+    }
+
+    /// As [`replan`](Self::replan), with a budget of your own.
+    pub fn replan_within(&mut self, budget: Budget<'_>) {
+        if self.last_error.is_some() {
+            return;
         }
-        Ok(())
+        let meter = &mut Meter::new(budget);
+        self.pilot.improve(meter);
+        self.last_error = self.reviser.revise(&mut self.pilot, self.now, meter).err();
     }
 
-    /// The plan being flown, and the time at which it starts (s). That is when the maneuver under way
-    /// at its update could end, and so may be a moment ahead.
-    pub fn plan(&self) -> Option<(&Plan, f64)> {
-        self.plan_start.map(|start| (&self.plan, start))
+    /// The command at `time` (s), without replanning.
+    pub fn command(&mut self, time: f64) -> Command {
+        self.pilot.command(time)
     }
 
-    /// What was wrong with the last update's time or measurement, if anything.
+    /// Changes the goal and the site in flight, as when an obstacle comes into view. The estimate of
+    /// the wind carries on. The site is taken in even if the goal is refused, and the old goal stands.
+    pub fn retarget(&mut self, goal: Goal, site: Site) -> Result<(), ProblemError> {
+        let changed = self.pilot.retarget(goal, site);
+        if changed != Ok(false) {
+            self.reviser.hurry();
+        }
+        changed.map(drop)
+    }
+
+    /// The plan being flown, and the time at which it starts (s). That is when the wing was free to
+    /// change, and so may be a moment ahead.
+    pub fn plan(&self) -> Option<(&Plan<M>, f64)> {
+        self.pilot.plan()
+    }
+
+    /// The state, the wind and the airframe's errors, unless nothing has been measured lately.
+    pub fn estimate(&self) -> Option<Estimate<M::State>> {
+        self.pilot.estimate()
+    }
+
+    /// What was wrong with the last update's time or measurement, or why it could not be planned from.
     pub fn last_error(&self) -> Option<ProblemError> {
         self.last_error
     }
 
+    /// Why the last new plan does not reach the goal, if it does not.
+    pub fn last_fault(&self) -> Option<Fault> {
+        self.reviser.fault
+    }
+
     /// The flight model that it plans with.
-    pub fn model(&self) -> &FlightModel {
-        self.planner.model()
+    pub fn model(&self) -> &M {
+        self.reviser.planner.model()
     }
 
     /// Gives the planner back, for another flight.
-    pub fn into_planner(self) -> HybridPlanner {
-        self.planner
-    }
-
-    /// Whether there is room between `x` and the goal for another plan.
-    fn is_short_of_goal(&self, x: f64) -> bool {
-        self.goal.x - x > self.goal.tolerance + 0.5 * self.length
-    }
-
-    fn drop_plan(&mut self) {
-        self.plan.maneuvers.clear();
-        (self.plan_start, self.guidance) = (None, Guidance::SafeGlide);
+    pub fn into_planner(self) -> HybridPlanner<M> {
+        self.reviser.planner
     }
 }

@@ -1,134 +1,131 @@
-//! One replan: from a measurement to the next plan.
+//! New plans for a pilot: when to make one, and whether to fly it.
 
-use orni_dynamics::{Flight, State, Violation};
+use orni_control::{Flyer, Handover, Pilot};
+use orni_dynamics::{ModelExt, Segment};
+use orni_math::{Vector, distance};
+use orni_trajectory::Meter;
 
-use super::{Guidance, Measurement, Replanner};
+use super::ReplanSettings;
 use crate::hybrid::Revision;
-use crate::range::within;
-use crate::{Budget, Fault, Planner, Problem, ProblemError};
+use crate::{Budget, Disturbances, Fault, HybridPlanner, Plan, Planner, Problem, ProblemError};
 
-/// Corrections use up the margin, and one replan in each such period wins some back (s).
-const IMPROVEMENT_PERIOD: f64 = 0.3;
-/// With more flight than this left, not every update replans (s).
-const FAR_HORIZON: f64 = 20.0;
-/// A fresh plan that did not help will not help sooner than this (s).
-const FRESH_PLAN_PAUSE: f64 = 1.0;
+/// Another plan will not help sooner than this (s), or than this share of the last one's length.
+const PAUSE: f64 = 1.0;
+const PAUSE_SHARE: f64 = 0.02;
+/// The most times that the budget is doubled.
+const MAX_DOUBLINGS: u32 = 5;
 
-impl Replanner {
-    /// Returns the new guidance, or `None`, with the plan unchanged, if there is no safe plan.
-    pub(super) fn revise(
+#[derive(Debug)]
+pub(super) struct Reviser<M: Flyer> {
+    pub planner: HybridPlanner<M>,
+    pub draft: Plan<M>,
+    pub fault: Option<Fault>,
+    /// The rest of the flight.
+    problem: Problem<M::State>,
+    settings: ReplanSettings,
+    /// When the last plan was made or begun, and how long to leave it (s).
+    planned: f64,
+    pause: f64,
+    doublings: u32,
+}
+
+impl<M: Flyer> Reviser<M> {
+    pub fn new(planner: HybridPlanner<M>, problem: Problem<M::State>, settings: ReplanSettings) -> Self {
+        let draft = Plan::with_capacity(planner.settings().max_maneuvers);
+        Self { planner, draft, fault: None, problem, settings, planned: 0.0, pause: 0.0, doublings: 0 }
+    }
+
+    /// Lets the next plan be made at once.
+    pub fn hurry(&mut self) {
+        self.pause = 0.0;
+    }
+
+    pub fn budget(&self, pilot: &Pilot<M>) -> Budget<'static> {
+        let goal = pilot.problem().goal.position();
+        let way = pilot.estimate().map_or(0.0, |at| distance(M::position(&at.state.into()), goal));
+        let work = self.settings.work as f64 * (way / 100.0).max(1.0);
+        Budget::work((work * f64::from(1 << self.doublings)) as u64)
+    }
+
+    pub fn prepare(&mut self, pilot: &Pilot<M>, start: M::State) -> Result<(), ProblemError> {
+        self.pose(pilot, start, 0);
+        self.draft.maneuvers.clear();
+        self.plan(true, &mut Meter::new(Budget::default()))
+    }
+
+    /// Gives the pilot a new plan if it wants one, and if a better one is found.
+    pub fn revise(
         &mut self,
-        time: f64,
-        measured: Measurement,
-        budget: Budget<'_>,
-    ) -> Result<Option<Guidance>, ProblemError> {
-        within("time", time, [-1e12, 1e12], "s")?;
-        measured.validate()?;
-        if self.guidance == Guidance::Finished {
-            if !self.is_short_of_goal(measured.state.x) {
-                return Ok(Some(Guidance::Finished));
-            }
-            self.drop_plan();
-        }
-        let horizon =
-            self.plan_start.map_or(f64::INFINITY, |start| start + self.plan.duration() - time);
-        let (state, wind) = self.wind.update(time, measured, horizon);
-        if self.can_wait(time, horizon, state) {
-            return Ok(Some(self.guidance));
-        }
-        let handover =
-            self.schedule.handover(time, &self.plan.maneuvers, &mut self.draft.maneuvers);
-        if self.plan_start.is_none() {
-            self.draft.maneuvers.clear();
-        } else if self.draft.maneuvers.is_empty() {
-            // The last maneuver can no longer be changed.
-            return Ok(Some(self.guidance));
-        }
-        self.schedule.subdivide(&mut self.draft.maneuvers);
-        self.draft.route = self.plan.route;
-
-        let Some((start, clean)) = self.fly_to_handover(state, wind, [time, handover]) else {
-            return Ok(None);
+        pilot: &mut Pilot<M>,
+        now: f64,
+        meter: &mut Meter<'_>,
+    ) -> Result<(), ProblemError> {
+        let is_paused = (self.planned..self.planned + self.pause).contains(&now);
+        let wanted = if is_paused { None } else { pilot.handover() };
+        let Some(Handover { time, state, wind, waypoints_passed, .. }) = wanted else {
+            return Ok(());
         };
-        let problem = Problem::new(start, self.goal).with_site(self.site.clone().with_wind(wind));
-        let keeps_clear = self.redraft(problem, time, budget)?;
-        if !self.draft.is_clear() || (self.draft.maneuvers.is_empty() && !self.draft.is_reached()) {
-            return Ok(None);
+        self.pose(pilot, state, waypoints_passed);
+        let site = &mut self.problem.site;
+        if site.wind_by_height().is_empty() {
+            *site = site.clone().with_wind_vector(site.wind_vector().plus(1.0, wind));
         }
-        core::mem::swap(&mut self.plan, &mut self.draft);
-        self.schedule.restart(handover);
-        (self.planned, self.plan_start) = (time, Some(handover));
-        Ok(Some(match (clean && keeps_clear, self.plan.is_reached()) {
-            (true, true) => Guidance::OnTarget,
-            (true, false) => Guidance::Nearest,
-            (false, _) => Guidance::Recovering,
-        }))
-    }
+        self.draft_the_rest(pilot, time);
+        // A plan that is under way is not given up for one with no room to correct.
+        let is_flying = pilot.plan().is_some_and(|(plan, _)| plan.arrives());
+        self.plan(!is_flying, meter)?;
 
-    /// A replan costs in proportion to the flight that is left, and matters less the more is left.
-    /// So, far from the goal and from anything to hit, a plan stands for a hundredth of its length.
-    fn can_wait(&self, time: f64, horizon: f64, state: State) -> bool {
-        let (patience, here) = (0.01 * horizon, [state.x, 0.0, state.z]);
-        let reach = 2.0 * patience * state.airspeed();
-        self.guidance == Guidance::OnTarget
-            && horizon > FAR_HORIZON
-            && time < self.planned + patience
-            && self.site.nearest(here, reach, &mut ()).is_none()
-    }
-
-    /// The state when a new plan can take over, and whether the way there keeps the limits and the
-    /// clearance.
-    fn fly_to_handover(
-        &self,
-        state: State,
-        wind: [f64; 2],
-        [now, handover]: [f64; 2],
-    ) -> Option<(State, bool)> {
-        let Some(held) = self.schedule.held else { return Some((state, true)) };
-        let (mut flight, mut clean) =
-            (Flight::new(self.planner.model(), state).with_wind(wind), true);
-        let flown =
-            flight.resume(held.maneuver.lasting(handover - now), now - held.since, |step| {
-                clean &= step.check_limits().is_ok()
-                    && self.site.room([0.0; 3], step.chord(), 1.0, &mut ()) >= 0.0;
-                Ok::<_, Violation>(())
-            });
-        flown.ok().map(|()| (flight.state(), clean))
-    }
-
-    /// Turns the draft into a verified plan, and returns whether it was held to the full clearance.
-    /// If that cannot be kept the plan need only touch nothing, but it is still steered out to the
-    /// full clearance, or each replan would give away a little more.
-    fn redraft(
-        &mut self,
-        problem: Problem,
-        time: f64,
-        budget: Budget<'_>,
-    ) -> Result<bool, ProblemError> {
-        let period = |time: f64| libm::floor(time / IMPROVEMENT_PERIOD);
-        let mut attempt = |problem: &Problem| {
-            let revision = Revision {
-                margin: self.settings.margin,
-                site: &self.site,
-                improve: period(time) != period(self.planned),
-                may_start_afresh: self.plan_start.is_none() || time >= self.next_fresh_plan,
-            };
-            let afresh = self.planner.replan(problem, revision, budget, &mut self.draft)?;
-            if afresh && !self.draft.is_reached() {
-                self.next_fresh_plan = time + FRESH_PLAN_PAUSE;
-            }
-            Ok(!matches!(self.draft.fault, Some(Fault::Clearance | Fault::NarrowPath))
-                && !self.draft.maneuvers.is_empty()
-                || self.draft.is_reached())
-        };
-        match attempt(&problem) {
-            Ok(false) | Err(ProblemError::TooClose { point: "start", .. })
-                if problem.site.clearance() > 0.0 =>
-            {
-                let site = problem.site.clone().with_clearance_scale(0.0);
-                attempt(&problem.with_site(site)).map(|_| false)
-            }
-            outcome => outcome.map(|_| true),
+        let draft = &self.draft;
+        let is_cut_short = !draft.arrives() && meter.is_exhausted();
+        self.doublings = if is_cut_short { (self.doublings + 1).min(MAX_DOUBLINGS) } else { 0 };
+        let is_growing = is_cut_short && !is_flying && self.doublings < MAX_DOUBLINGS;
+        self.pause = if is_growing { 0.0 } else { PAUSE.max(PAUSE_SHARE * draft.duration()) };
+        (self.planned, self.fault) = (now, if is_cut_short { Some(Fault::Unverified) } else { draft.fault });
+        let is_better = draft.arrives()
+            || (!is_flying && !is_cut_short && draft.is_clear() && pilot.has_way_out(draft.end));
+        if is_better && draft.duration() > 0.0 {
+            pilot.follow(draft, time);
+            pilot.improve(meter);
         }
+        Ok(())
+    }
+
+    fn pose(&mut self, pilot: &Pilot<M>, start: M::State, waypoints_passed: usize) {
+        let (whole, rest) = (pilot.problem(), &mut self.problem);
+        (rest.start, rest.goal, rest.site) = (start, whole.goal, whole.site.clone());
+        rest.waypoints.clear();
+        rest.waypoints.extend_from_slice(&whole.waypoints[waypoints_passed..]);
+    }
+
+    /// Makes what the pilot's plan has left at `time` (s) the draft.
+    fn draft_the_rest(&mut self, pilot: &Pilot<M>, time: f64) {
+        self.draft.maneuvers.clear();
+        let Some((plan, mut end)) = pilot.plan() else { return };
+        let model = self.planner.model();
+        self.draft.route = plan.route;
+        for maneuver in &plan.maneuvers {
+            end += maneuver.duration();
+            if end - time > 0.5 * model.min_duration() {
+                let rest = maneuver.with_duration(maneuver.duration().min(end - time));
+                self.draft.maneuvers.push(model.clamp_maneuver(rest, false));
+            }
+        }
+    }
+
+    /// Turns the draft into a verified plan with room for the gusts, or, if there is none and it
+    /// `may_skimp`, without. From inside the clearance, the plan need only touch nothing.
+    fn plan(&mut self, may_skimp: bool, meter: &mut Meter<'_>) -> Result<(), ProblemError> {
+        let Self { planner, problem, draft, .. } = self;
+        let site = problem.site.clone();
+        if let Err(ProblemError::TooClose { point: "start", .. }) = problem.validate_for(planner.model()) {
+            problem.site = site.clone().with_clearance_scale(0.0);
+        }
+        let gust = problem.disturbances.unwrap_or_default().gust / Disturbances::default().gust;
+        let margin = self.settings.margin * gust.min(1.0);
+        planner.replan(problem, Revision { margin, site: &site }, meter, draft)?;
+        if may_skimp && margin > 0.0 && !draft.arrives() && !meter.is_exhausted() {
+            planner.replan(problem, Revision { margin: 0.0, site: &site }, meter, draft)?;
+        }
+        Ok(())
     }
 }
