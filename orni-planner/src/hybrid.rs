@@ -146,7 +146,7 @@ impl<M: Model> HybridPlanner<M> {
         self.space.guess.clone_from(&plan.maneuvers);
         let (strategy, mut attempts) = self.begin(problem, meter, plan);
         let shooting = &mut attempts.shooting;
-        (shooting.task.site, shooting.whole_strokes) = (revision.site, revision.margin > 0.0);
+        (shooting.task.site, shooting.whole_strokes) = (revision.site, true);
         shooting.margins = shooting.margins.times(1.0 + 3.0 * revision.margin);
         attempts.shaping.reserve = 6.0 * revision.margin;
         if !attempts.space.guess.is_empty() {
