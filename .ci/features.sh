@@ -3,7 +3,7 @@
 
 for manifest in orni-{math,dynamics,nn,data,metrics,planner}/Cargo.toml Cargo.toml; do
     package=$(sed -n '/^\[package\]/,/^name/ s/^name = "\(.*\)"/\1/p' "$manifest")
-    for feature in "" $(sed -n -E '/^\[features\]/,/^\[dep/ s/^(std|files|train) = .*/\1/p' "$manifest"); do
+    for feature in "" $(sed -n -E '/^\[features\]/,/^\[dep/ s/^(std|files|fit|train) = .*/\1/p' "$manifest"); do
         echo "$package [$feature]"
         cargo clippy -q --locked -p "$package" --no-default-features --features "$feature" -- -D warnings
     done

@@ -3,6 +3,7 @@
 mod data;
 mod evaluate;
 mod failure;
+mod fit;
 mod options;
 mod output;
 mod pilot;
@@ -48,6 +49,7 @@ enum Command {
     Plan(plan::Arguments),
     Simulate(simulate::Arguments),
     Pilot(pilot::Arguments),
+    Fit(fit::Arguments),
     Generate(data::Generate),
     Import(data::Import),
     Train(train::Arguments),
@@ -73,6 +75,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<Exit> {
         Command::Plan(arguments) => arguments.run(threads, &mut out),
         Command::Simulate(arguments) => arguments.run(threads, &mut out),
         Command::Pilot(arguments) => arguments.run(&mut out),
+        Command::Fit(arguments) => arguments.run(&mut out),
         Command::Generate(arguments) => arguments.run(threads, &mut out),
         Command::Import(arguments) => arguments.run(&mut out),
         Command::Train(arguments) => arguments.run(threads, &mut out),

@@ -24,6 +24,8 @@ const TUMBLE_SPEED: f64 = 12.0;
 /// An impact counts for this much less for each second that it is away, as a better way may yet open
 /// (m/s²).
 const POSTPONEMENT: f64 = 0.5;
+/// The room to keep beyond the clearance is as far as a gust carries in this time (s).
+const GUST_REACH: f64 = 1.5;
 /// An escape that costs less than this is not worth improving.
 const GOOD_ENOUGH: f64 = 0.05;
 
@@ -94,7 +96,8 @@ impl Escape {
             }
             let next = predictor.fly(&point, controls, step);
             let (chord, excess) = ([point.position(), next.position()], predictor.excess(&next));
-            let room = predictor.site.room([0.0; 3], chord, 1.0, &mut ());
+            let spare = predictor.expected.gust * GUST_REACH;
+            let room = predictor.site.room([0.0; 3], chord, spare + 1.0, &mut ());
             let touches = room <= 0.0 && bare.room([0.0; 3], chord, 1.0, &mut ()) <= 0.0;
             if touches || excess > TUMBLE {
                 let speed = distance(chord[0], chord[1]) / step;
@@ -102,7 +105,7 @@ impl Escape {
                 let cost = TOUCH_COST + speed - tune!("POST", POSTPONEMENT) * time;
                 return Self { cost, impact: Some(speed), ..self };
             }
-            cost += step * ((-room).max(0.0) + excess.max(0.0));
+            cost += step * ((spare - room).max(0.0) + excess.max(0.0));
             (point, time) = (next, time + step);
         }
         Self { cost, impact: None, ..self }

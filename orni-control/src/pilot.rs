@@ -36,6 +36,8 @@ const LOOKAHEAD: f64 = 0.12;
 const DECISION_TIME: f64 = 2.0;
 /// A touch at up to this speed is a landing (m/s).
 const SOFT_TOUCH: f64 = 3.0;
+/// A flight this far inside the clearance needs a new plan at once (m).
+const INTRUSION: f64 = 0.02;
 /// A new plan is wanted when the miss is this share of the way left beyond the tolerance.
 const DRIFT_SHARE: f64 = 0.01;
 
@@ -51,6 +53,8 @@ pub struct Handover<S> {
     pub wind: [f64; 3],
     /// How many waypoints are behind.
     pub waypoints_passed: usize,
+    /// Whether the present flight leads inside the clearance, or has been given up for doing so.
+    pub is_urgent: bool,
 }
 
 /// Flies the plans that it is given. It allocates only when it is made.
@@ -218,11 +222,14 @@ impl<M: Flyer> Pilot<M> {
         let (goal, velocity) = (&self.problem.goal, predictor.velocity(present));
         let way = goal.position().plus(-1.0, present.position());
         let horizon = length(way) / length(velocity).max(1.0);
+        let is_urgent = self.forecast.map_or(self.guidance == Guidance::Aborting, |forecast| {
+            forecast.impact.is_some() || forecast.intrusion > tune!("INTR", INTRUSION)
+        });
         let is_wanted = match (self.forecast, self.guidance) {
             (Some(forecast), _) => {
                 let near = goal.tolerance + tune!("DRIFT", DRIFT_SHARE) * length(way);
                 let is_off = !(forecast.miss < near) || !self.reference.plan.arrives();
-                (is_off && horizon > 3.0 * predictor.model.min_duration()) || forecast.impact.is_some()
+                (is_off && horizon > 3.0 * predictor.model.min_duration()) || is_urgent
             }
             (None, Guidance::Finished) => false,
             (None, Guidance::Missed) => dot(way, velocity) > 0.0 && horizon > DECISION_TIME,
@@ -238,6 +245,7 @@ impl<M: Flyer> Pilot<M> {
                 state: M::state_of(motion.plus(1.0, M::push(&motion, gust.plus(-1.0, lasting)))),
                 wind: predictor.drift.plus(1.0, lasting),
                 waypoints_passed: self.passed,
+                is_urgent,
             }
         })
     }
@@ -309,7 +317,7 @@ impl<M: Flyer> Pilot<M> {
         };
         self.guidance = match forecast {
             _ if forecast.impact.is_some() || !forecast.cost.is_finite() => Guidance::Emergency,
-            _ if forecast.strays => Guidance::Recovering,
+            _ if forecast.is_strained || forecast.intrusion > 0.0 => Guidance::Recovering,
             _ if arrives => Guidance::OnTarget,
             _ => Guidance::Nearest,
         };

@@ -42,8 +42,10 @@ pub(crate) struct Forecast {
     pub cost: f64,
     /// From the aim (m).
     pub miss: f64,
-    /// Whether it passes a limit or comes inside the clearance.
-    pub strays: bool,
+    /// Whether it passes a limit.
+    pub is_strained: bool,
+    /// How far it comes inside the clearance (m).
+    pub intrusion: f64,
     /// The time until the first touch (s), and its speed (m/s).
     pub impact: Option<[f64; 2]>,
 }
@@ -219,8 +221,8 @@ impl<M: Flyer> Track<M> {
             let stage = objective.stage(chord, knot.duration, knot.planned, waypoint);
             forecast.cost += squares(objective.residuals(&stage, &point, controls, &next));
             let contacts = stage.contacts.iter().flatten();
-            forecast.strays |= predictor.excess(&next) > 0.0;
-            forecast.strays |= contacts.clone().any(|contact| contact.room() < 0.0);
+            forecast.is_strained |= predictor.excess(&next) > 0.0;
+            forecast.intrusion = contacts.clone().fold(forecast.intrusion, |d, c| d.max(-c.room()));
             if contacts.into_iter().any(|contact| contact.distance <= 0.0) {
                 forecast.impact.get_or_insert([time, distance(chord[0], chord[1]) / knot.duration]);
             }

@@ -6,6 +6,7 @@
 //! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
 //! | find a feedback law along a trajectory | [`Riccati`] |
 //! | solve an optimal control problem of thousands of stages | [`StagedSqp`] on a [`StagedProgram`] |
+//! | fit a few dozen unknowns to any number of residuals | [`least_squares`], which allocates as it goes |
 //! | test a program's derivatives | [`gradient_error`] |
 #![cfg_attr(not(any(feature = "std", test)), no_std)]
 
@@ -13,6 +14,7 @@ extern crate alloc;
 
 mod dense;
 mod lqr;
+pub mod least_squares;
 mod program;
 mod quadratic;
 mod riccati;

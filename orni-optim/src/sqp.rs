@@ -90,6 +90,8 @@ pub struct Sqp {
     /// The longest move that the last line search supports.
     step_limit: f64,
     iterations: usize,
+    /// False if the programme could not be evaluated again at the present point.
+    is_evaluated: bool,
 }
 
 impl Sqp {
@@ -108,6 +110,7 @@ impl Sqp {
             gradient_change: vector(),
             step_limit: 0.0,
             iterations: 0,
+            is_evaluated: false,
         }
     }
 
@@ -121,7 +124,7 @@ impl Sqp {
         }
         self.subproblem.restart(program.variables(), options.initial_curvature);
         (self.options, self.step_limit, self.iterations) = (options, options.max_step, 0);
-        self.record = (program.violation(), program.cost());
+        (self.record, self.is_evaluated) = ((program.violation(), program.cost()), true);
 
         let mut stop = self.descend(program);
         // Once the budget is out, the programme may be only partly evaluated.
@@ -190,6 +193,9 @@ impl Sqp {
     /// Takes one step, and returns whether it promised a gain worth having. `None` if no step
     /// helped; the point is then as it was.
     fn iterate(&mut self, program: &mut dyn Program, with_cost: bool) -> Option<bool> {
+        if !self.is_evaluated {
+            return None;
+        }
         self.iterations += 1;
         let (cost, violation) = (program.cost(), program.violation());
         self.solve_subproblem(program, with_cost, violation);
@@ -221,7 +227,7 @@ impl Sqp {
             }
             share *= BACKTRACKING;
         }
-        program.evaluate(&mut self.point);
+        self.is_evaluated = program.evaluate(&mut self.point);
         None
     }
 

@@ -2,6 +2,7 @@
 
 mod averaged;
 mod faults;
+mod fit;
 mod learning;
 mod plan;
 mod simulate;

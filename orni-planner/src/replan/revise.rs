@@ -12,6 +12,8 @@ use crate::{Budget, Disturbances, Fault, HybridPlanner, Plan, Planner, Problem, 
 /// Another plan will not help sooner than this (s), or than this share of the last one's length.
 const PAUSE: f64 = 1.0;
 const PAUSE_SHARE: f64 = 0.02;
+/// The share of that pause that is kept when the flight leads into the site.
+const URGENCY: f64 = 0.3;
 /// The most times that the budget is doubled.
 const MAX_DOUBLINGS: u32 = 5;
 
@@ -60,9 +62,11 @@ impl<M: Flyer> Reviser<M> {
         now: f64,
         meter: &mut Meter<'_>,
     ) -> Result<(), ProblemError> {
-        let is_paused = (self.planned..self.planned + self.pause).contains(&now);
-        let wanted = if is_paused { None } else { pilot.handover() };
-        let Some(Handover { time, state, wind, waypoints_passed, .. }) = wanted else {
+        let wanted = pilot.handover().filter(|handover| {
+            let pause = self.pause * if handover.is_urgent { URGENCY } else { 1.0 };
+            !(self.planned..self.planned + pause).contains(&now)
+        });
+        let Some(Handover { time, state, wind, waypoints_passed, is_urgent, .. }) = wanted else {
             return Ok(());
         };
         self.pose(pilot, state, waypoints_passed);
@@ -72,7 +76,7 @@ impl<M: Flyer> Reviser<M> {
         }
         self.draft_the_rest(pilot, time);
         // A plan that is under way is not given up for one with no room to correct.
-        let is_flying = pilot.plan().is_some_and(|(plan, _)| plan.arrives());
+        let is_flying = !is_urgent && pilot.plan().is_some_and(|(plan, _)| plan.arrives());
         self.plan(!is_flying, meter)?;
 
         let draft = &self.draft;
@@ -82,7 +86,7 @@ impl<M: Flyer> Reviser<M> {
         self.pause = if is_growing { 0.0 } else { PAUSE.max(PAUSE_SHARE * draft.duration()) };
         (self.planned, self.fault) = (now, if is_cut_short { Some(Fault::Unverified) } else { draft.fault });
         let is_better = draft.arrives()
-            || (!is_flying && !is_cut_short && draft.is_clear() && pilot.has_way_out(draft.end));
+            || (!is_flying && !is_urgent && !is_cut_short && draft.is_clear() && pilot.has_way_out(draft.end));
         if is_better && draft.duration() > 0.0 {
             pilot.follow(draft, time);
             pilot.improve(meter);
@@ -121,7 +125,7 @@ impl<M: Flyer> Reviser<M> {
             problem.site = site.clone().with_clearance_scale(0.0);
         }
         let gust = problem.disturbances.unwrap_or_default().gust / Disturbances::default().gust;
-        let margin = self.settings.margin * gust.min(1.0);
+        let margin = self.settings.margin * (gust * std::env::var("PM").map_or(1.0, |v| v.parse().unwrap())).min(std::env::var("PX").map_or(1.0, |v| v.parse().unwrap()));
         planner.replan(problem, Revision { margin, site: &site }, meter, draft)?;
         if may_skimp && margin > 0.0 && !draft.arrives() && !meter.is_exhausted() {
             planner.replan(problem, Revision { margin: 0.0, site: &site }, meter, draft)?;

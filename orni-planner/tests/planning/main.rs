@@ -1,11 +1,14 @@
 //! The planners that end in a verified flight, tested through the public API.
 
+mod averaged;
 #[cfg(feature = "files")]
 mod files;
+mod flights;
 mod hard_cases;
 mod hybrid;
 #[cfg(all(feature = "train", feature = "files"))]
 mod learned;
+mod missions;
 mod oracle;
 mod properties;
 #[cfg(all(feature = "train", feature = "files"))]
