@@ -1,4 +1,4 @@
-//! A warm replan against a cold plan of the same flight, in empty space and over ground in wind.
+//! A cold plan against the loop's fast and slow steps, in empty space and over ground in wind.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -21,33 +21,43 @@ fn replanning(criterion: &mut Criterion) {
             bencher.iter(|| planner.plan_into(black_box(&problem), Budget::default(), &mut plan));
         });
 
-        group.bench_function("warm_replan", |bencher| {
-            bencher.iter_custom(|updates| time_replans(&planner, &problem, updates));
-        });
+        for (index, name) in ["estimate", "replan", "feedback"].into_iter().enumerate() {
+            group.bench_function(name, |bencher| {
+                bencher.iter_custom(|updates| time_updates(&planner, &problem, updates)[index]);
+            });
+        }
         group.finish();
     }
 }
 
-/// Flies the loop at 10 Hz with 3 cm of noise, again and again, and times every update but the first.
-fn time_replans(planner: &HybridPlanner, problem: &Problem, mut updates: u64) -> Duration {
-    let (mut random, mut total) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), Duration::ZERO);
+/// Flies the loop at 50 Hz with 3 cm of noise, again and again, and times the three parts of every
+/// update but the first.
+fn time_updates(planner: &HybridPlanner, problem: &Problem, mut updates: u64) -> [Duration; 3] {
+    let (mut random, mut totals) = (rand_chacha::ChaCha8Rng::seed_from_u64(1), [Duration::ZERO; 3]);
     while updates > 0 {
         let mut pilot =
             Replanner::new(planner.clone(), problem.goal, problem.site.clone()).unwrap();
         let mut flight = Flight::new(planner.model(), problem.start).with_wind(problem.site.wind());
         let mut command = pilot.update(0.0, problem.start);
         while updates > 0 && flight.state().x < problem.goal.x - 3.0 {
-            let controls = Maneuver::flap(command.tail, command.frequency, 0.1);
+            let controls = Maneuver::flap(command.tail, command.frequency, 0.02);
             flight
                 .resume(controls, flight.time() - command.since, |step| step.check_limits())
                 .unwrap();
             let [x, z] = flight.position().map(|value| value + random.random_range(-0.03..0.03));
-            let (measured, began) = (flight.state().at(x, z), Instant::now());
-            command = pilot.update(flight.time(), measured);
-            (total, updates) = (total + began.elapsed(), updates - 1);
+            let (time, measured, began) = (flight.time(), flight.state().at(x, z), Instant::now());
+            pilot.observe(time, time, measured);
+            let observed = Instant::now();
+            pilot.replan();
+            let replanned = Instant::now();
+            command = pilot.command(time);
+            totals[2] += replanned.elapsed();
+            totals[1] += replanned - observed;
+            totals[0] += observed - began;
+            updates -= 1;
         }
     }
-    total
+    totals
 }
 
 criterion_group!(benches, replanning);

@@ -1,8 +1,11 @@
 //! A control loop: measure, ask for a command, apply it. The "vehicle" here is the flight model of
 //! one that is 4% heavier than the planner believes, in a wind that the planner was not told of.
 
-use orni_dynamics::{Flight, FlightModel, Maneuver, State, Vehicle};
-use orni_planner::{Goal, Guidance, HybridPlanner, Measurement, Replanner, Site};
+use orni::dynamics::Flight;
+use orni::{
+    FlightModel, Goal, Guidance, HybridPlanner, Maneuver, Measurement, Replanner, Site, State,
+    Vehicle,
+};
 
 /// Seconds between updates.
 const PERIOD: f64 = 0.1;
@@ -27,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         } else {
             pilot.command(time)
         };
-        if command.guidance == Guidance::Finished {
+        if matches!(command.guidance, Guidance::Finished | Guidance::Missed) {
             break;
         }
         if command.since == time {
@@ -41,5 +44,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         closest = closest.min(vehicle.state().distance_to(goal.x, goal.z));
     }
     println!("Passed {:.1} cm from the goal", 100.0 * closest);
+    if let Some(estimate) = pilot.estimate() {
+        println!("Estimated {:.2} times the mass, in {:.2?} m/s", estimate.mass, estimate.wind);
+    }
     Ok(())
 }

@@ -79,7 +79,11 @@ impl Arguments {
         }
     }
 
-    fn fly<M: Ornithopter + Flyer>(&self, planner: HybridPlanner<M>, out: &mut Out) -> Result<Exit> {
+    fn fly<M: Ornithopter + Flyer>(
+        &self,
+        planner: HybridPlanner<M>,
+        out: &mut Out,
+    ) -> Result<Exit> {
         let problem = load_scenario(&self.scenario, planner.model().vehicle())?;
         let mut pilot = Replanner::for_problem(planner, &problem, ReplanSettings::default())?;
         if !pilot.prepare(problem.start)?.is_reached() {
@@ -117,7 +121,8 @@ impl Line {
     fn measurement<M: Flyer>(&self, start: M::State) -> Measurement<M::State> {
         let Sensed { x, y, z, u, w, pitch, pitch_rate, roll, heading } = self.state;
         let state = M::with_sensed(start, [x, y, z, u, w, pitch, pitch_rate, roll, heading]);
-        self.ground_velocity.map_or(Measurement::from(state), |velocity| Measurement::in_space(state, velocity))
+        self.ground_velocity
+            .map_or(Measurement::from(state), |velocity| Measurement::in_space(state, velocity))
     }
 }
 

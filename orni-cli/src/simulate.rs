@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clap::Args;
-use orni::planner::{Flyer, Ornithopter, Runs, Simulation, SimulationSettings, load_scenario, simulate};
+use orni::planner::{
+    Flyer, Ornithopter, Runs, Simulation, SimulationSettings, load_scenario, simulate,
+};
 use orni::{Fault, HybridPlanner, Planner, Status};
 use serde::Serialize;
 
@@ -163,7 +165,11 @@ impl From<&Runs> for Figures {
             miss_max: miss.max,
             energy_median: energy.median,
             energy_mean: energy.mean,
-            faults: runs.faults().into_iter().map(|(fault, runs)| Failures { fault, runs }).collect(),
+            faults: runs
+                .faults()
+                .into_iter()
+                .map(|(fault, runs)| Failures { fault, runs })
+                .collect(),
         }
     }
 }
@@ -186,7 +192,8 @@ impl Arguments {
     ) -> Result<Exit> {
         let mut problem = load_scenario(&self.scenario, planner.model().vehicle())?;
         problem.goal.tolerance = self.tolerance.unwrap_or(problem.goal.tolerance);
-        problem.disturbances = Some(self.disturbances.over(problem.disturbances.unwrap_or_default()));
+        problem.disturbances =
+            Some(self.disturbances.over(problem.disturbances.unwrap_or_default()));
 
         threads.start_pool()?;
         let bar = progress::bar("flying", self.runs);
@@ -244,8 +251,11 @@ fn print(out: &mut Out, report: &Report, tolerance: f64) -> io::Result<()> {
     table(out, [&counted(report.runs, "run"), "open loop", "closed loop"], rows)?;
     writeln!(out, "\nA success stays safe, and meets the goal within {tolerance} m.")?;
     for &Failures { fault, runs } in &report.closed_loop.faults {
-        let cause: &dyn std::fmt::Display =
-            if fault == Fault::Impact { &"the flight hits the ground or an obstacle" } else { &fault };
+        let cause: &dyn std::fmt::Display = if fault == Fault::Impact {
+            &"the flight hits the ground or an obstacle"
+        } else {
+            &fault
+        };
         writeln!(out, "In {} of the closed loop, {cause}.", counted(runs, "run"))?;
     }
     Ok(())

@@ -6,13 +6,17 @@ use crate::flyer::Flyer;
 use crate::predictor::{Controls, FREQUENCY, Point, Predictor, ROLL, TAIL, from_model, range};
 use crate::reference::stage_time;
 
-/// How far ahead an escape is checked (s).
-const HORIZON: f64 = 3.0;
+/// How far ahead an escape is checked (s). A shorter look lets a glide get too slow to climb from.
+const HORIZON: f64 = 5.0;
 /// The pitches that may be held, from a dive to a flare (rad).
 const PITCHES: [f64; 8] = [-0.1, 0.05, -0.3, 0.2, 0.35, 0.5, 0.65, 0.8];
 /// The frequencies and rolls that may be held, as shares of their ranges, the cheapest first.
 const FREQUENCIES: [f64; 4] = [0.0, 0.6, 0.8, 1.0];
 const ROLLS: [f64; 3] = [0.5, 0.0, 1.0];
+/// Where every other way ends in an impact, a glide at this pitch (rad) for one of these times (s)
+/// may gain the speed to zoom with.
+const DIVE: f64 = -0.6;
+const DIVE_TIMES: [f64; 4] = [0.0, 0.5, 0.9, 1.3];
 /// The error in pitch that takes the tail from the middle to an end (rad), and its lead (s).
 const PITCH_BAND: f64 = 0.25;
 const PITCH_LEAD: f64 = 0.2;
@@ -33,6 +37,8 @@ const GOOD_ENOUGH: f64 = 0.05;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Escape {
     pitch: f64,
+    /// It dives until this time (s).
+    pull_up: f64,
     controls: Controls,
     cost: f64,
     /// The speed of the touch or tumble that it ends in, if any (m/s).
@@ -51,12 +57,15 @@ impl Escape {
         let mut controls: Controls = each!(|i| 0.5 * (low[i] + high[i]));
         controls[FREQUENCY] = (frequency * high[FREQUENCY]).max(low[FREQUENCY]);
         controls[ROLL] = low[ROLL] + roll * (high[ROLL] - low[ROLL]);
-        Self { pitch, controls, cost: f64::INFINITY, impact: None }
+        Self { pitch, pull_up: f64::NEG_INFINITY, controls, cost: f64::INFINITY, impact: None }
     }
 
-    /// The controls at `point`. Without one, the tail is in the middle of its range.
-    pub fn controls<M: Flyer>(&self, model: &M, point: Option<&Point<M>>) -> Controls {
+    /// The controls at `time` (s) and `point`. Without one, the tail is in the middle of its range.
+    pub fn controls<M: Flyer>(&self, model: &M, time: f64, point: Option<&Point<M>>) -> Controls {
         let Some(point) = point else { return self.controls };
+        if time < self.pull_up {
+            return Self { pitch: DIVE, ..Self::glide(model) }.controls(model, time, Some(point));
+        }
         let [.., pitch, pitch_rate, _, _] = M::sensed(&point.motion.into());
         let [low, high] = range(model, self.controls).map(|end| end[TAIL]);
         let error = (pitch - self.pitch + PITCH_LEAD * pitch_rate) / PITCH_BAND;
@@ -64,34 +73,50 @@ impl Escape {
         self.controls.with(TAIL, tail.max(low).min(high))
     }
 
-    /// This escape if it is still good from `start`, or else the best. `wait` is how long the wing
-    /// must go on as it is (s).
-    pub fn best<M: Flyer>(self, predictor: &Predictor<M>, start: &Point<M>, wait: f64) -> Self {
-        let mut best = self.flown(predictor, start, wait);
+    /// This escape if it is still good from `start`, or else the best. `times` are that of the start,
+    /// and the one until which the wing must go on as it is (s).
+    pub fn best<M: Flyer>(
+        self,
+        predictor: &Predictor<M>,
+        start: &Point<M>,
+        times: [f64; 2],
+    ) -> Self {
+        let mut best = self.flown(predictor, start, times);
         let rolls = if M::TURNING_CONTROL.is_some() { &ROLLS[..] } else { &ROLLS[..1] };
-        for (&roll, frequency) in rolls.iter().flat_map(|roll| FREQUENCIES.map(|f| (roll, f))) {
-            for pitch in PITCHES {
-                if best.cost < GOOD_ENOUGH {
-                    return best;
+        for dive in DIVE_TIMES {
+            for (&roll, frequency) in rolls.iter().flat_map(|roll| FREQUENCIES.map(|f| (roll, f))) {
+                for pitch in PITCHES {
+                    if best.cost < GOOD_ENOUGH {
+                        return best;
+                    }
+                    let other = Self::new(&predictor.model, pitch, frequency, roll);
+                    let other =
+                        Self { pull_up: times[0] + dive, ..other }.flown(predictor, start, times);
+                    if other.cost < best.cost - GOOD_ENOUGH {
+                        best = other;
+                    }
                 }
-                let other = Self::new(&predictor.model, pitch, frequency, roll);
-                let other = other.flown(predictor, start, wait);
-                if other.cost < best.cost - GOOD_ENOUGH {
-                    best = other;
-                }
+            }
+            if best.impact.is_none() {
+                break;
             }
         }
         best
     }
 
     /// With its cost: that of its impact, or else how far it strays past the clearance and the limits.
-    fn flown<M: Flyer>(self, predictor: &Predictor<M>, start: &Point<M>, wait: f64) -> Self {
+    fn flown<M: Flyer>(
+        self,
+        predictor: &Predictor<M>,
+        start: &Point<M>,
+        [now, free]: [f64; 2],
+    ) -> Self {
         let (step, bare) =
             (0.5 * stage_time(&predictor.model), predictor.site.clone().with_clearance_scale(0.0));
         let (mut point, mut cost, mut time) = (*start, 0.0, 0.0);
         while time < HORIZON {
-            let mut controls = self.controls(&predictor.model, Some(&point));
-            if time < wait {
+            let mut controls = self.controls(&predictor.model, now + time, Some(&point));
+            if now + time < free {
                 controls[FREQUENCY] = start.servos[FREQUENCY];
             }
             let next = predictor.fly(&point, controls, step);
@@ -102,7 +127,7 @@ impl Escape {
             if touches || excess > TUMBLE {
                 let speed = distance(chord[0], chord[1]) / step;
                 let speed = if excess > TUMBLE { TUMBLE_SPEED } else { speed };
-                let cost = TOUCH_COST + speed - tune!("POST", POSTPONEMENT) * time;
+                let cost = TOUCH_COST + speed - POSTPONEMENT * time;
                 return Self { cost, impact: Some(speed), ..self };
             }
             cost += step * ((spare - room).max(0.0) + excess.max(0.0));

@@ -19,7 +19,7 @@ const HEADING: usize = 8;
 /// Enough commands for the longest latency at 100 Hz.
 const HISTORY: usize = 128;
 /// The model's own error, in scales per √s, and the same for the position (m/√s).
-const MODEL_NOISE: f64 = 0.02;
+const MODEL_NOISE: f64 = 0.01;
 const POSITION_NOISE: f64 = 0.003;
 /// No sensor is trusted beyond this, and no air is taken to be calmer than that (m/s).
 const LEAST_NOISE: f64 = 1e-3;
@@ -30,6 +30,8 @@ const STEADY_LAG: f64 = 30.0;
 const WILDEST_GUST: f64 = 3.5;
 /// The filter starts again from a position that is this far, and ten deviations, from its own (m).
 const LOST: f64 = 1.0;
+/// How fast the ripple wanders, in its own amplitudes per √s.
+const RIPPLE_WANDER: f64 = 0.2;
 /// The pitch rate that a ripple of one weight stirs (rad/s).
 const RIPPLE_PITCH_RATE: f64 = 0.1;
 
@@ -215,8 +217,8 @@ impl<M: Flyer> Estimator<M> {
         for i in (0..Point::<M>::MOTION).chain(n - 2..n) {
             let noise = match i {
                 i if i < M::AXES => POSITION_NOISE,
-                i if i < Point::<M>::MOTION => tune!("MN", MODEL_NOISE) * scale.at(i),
-                _ => tune!("RN", 0.5) * ripple,
+                i if i < Point::<M>::MOTION => MODEL_NOISE * scale.at(i),
+                _ => RIPPLE_WANDER * ripple,
             };
             self.covariance[i][i] += noise * noise * elapsed;
         }

@@ -27,8 +27,6 @@
 
 extern crate alloc;
 
-macro_rules! tune { ($n:literal, $d:expr) => {{ static V: std::sync::OnceLock<f64> = std::sync::OnceLock::new(); *V.get_or_init(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())) }}; }
-
 mod command;
 mod escape;
 mod estimator;

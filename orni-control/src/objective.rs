@@ -1,4 +1,4 @@
-//! What the feedback law minimises: a sum of squares in which a miss of one tolerance costs 1.
+//! What the feedback law minimises: a sum of squares, whose weights were chosen by simulation.
 
 use orni_dynamics::{Conditions, ModelExt};
 use orni_math::{Vector, distance, each, length};
@@ -7,7 +7,7 @@ use orni_trajectory::{Goal, Waypoint};
 use orni_world::Contact;
 
 use crate::flyer::Flyer;
-use crate::predictor::{Controls, Point, Predictor, range, to_model};
+use crate::predictor::{Controls, FREQUENCY, Point, Predictor, range, to_model};
 
 /// Three for each control, five limits, two solids, a waypoint and the energy.
 pub(crate) const RESIDUALS: usize = 18;
@@ -17,14 +17,48 @@ pub(crate) type Residuals = [f64; RESIDUALS];
 const MAX_SHIFT: f64 = 0.3;
 /// The gust that the weights are stated for (m/s).
 const USUAL_GUST: f64 = 0.3;
-/// A miss is measured in the goal's tolerance, but within these (m).
+/// A miss is measured in a share of the goal's tolerance, which is taken to be within these (m).
+const UNITS_IN_TOLERANCE: f64 = 1.5;
 const MISS_UNITS: [f64; 2] = [0.03, 0.2];
 /// The unit of a miss of a point that the plan only passes through (m).
 const PASSING_UNIT: f64 = 0.5;
 /// Past this many units a miss counts linearly, so that a goal out of reach cannot outweigh the site.
-const FAR_MISS: f64 = 4.0;
+const FAR_MISS: f64 = 1.5;
 /// A waypoint counts as passed once it is behind, and this near to its edge (m).
 const CAPTURE: f64 = 1.5;
+/// The weight on passing a waypoint outside this share of its radius.
+const WAYPOINT: f64 = 5.0;
+pub(crate) const WAYPOINT_CORE: f64 = 0.4;
+
+// A control's weights are per √s, for half of its range.
+/// For leaving the plan's control.
+const FIDELITY: f64 = 0.2;
+/// For going further from the middle than the free share, which keeps authority for gusts.
+const RESERVE: f64 = 2.0;
+const FREE_TRAVEL: f64 = 0.25;
+/// For the rates of the tail, the frequency and the roll. The published model's tail has so little
+/// travel that it is weighed like a frequency.
+const CHATTER: Controls = [0.15, 0.06, 0.15];
+/// A change is taken to be spread over at least this long (s).
+const SHORTEST_HOLD: f64 = 0.02;
+/// The cost of a second at the plan's mean power.
+const ENERGY: f64 = 0.3;
+
+/// The margin from a limit in the usual gusts, and the weight on using it up (per √s).
+const LIMIT_MARGIN: f64 = 0.9;
+const LIMIT: f64 = 25.0;
+/// The room beyond the clearance in the usual gusts (m), and the weights on using it up and on
+/// going past it (1/m).
+const ROOM: f64 = 0.5;
+const CROWDING: f64 = 10.0;
+const INTRUSION: f64 = 60.0;
+
+/// A weight, and margins of speed (m/s) and angle (rad) on arrival in the usual gusts. The narrow
+/// ones are kept firmly, and the wide ones if that is cheap.
+const NARROW_ARRIVAL: [f64; 3] = [12.0, 0.1, 0.03];
+const WIDE_ARRIVAL: [f64; 3] = [2.5, 0.25, 0.15];
+/// Feedback that has only the tail cannot trim the speed late, so it aims slower.
+const WIDE_ARRIVAL_ON_TAIL: [f64; 3] = [2.5, 1.1, 0.15];
 
 /// Where a track ends.
 #[derive(Clone)]
@@ -42,6 +76,8 @@ pub(crate) struct Stage {
     /// The nearest solids along `chord`, which are taken to be flat for flights near it.
     pub contacts: [Option<Contact>; 2],
     pub chord: [[f64; 3]; 2],
+    /// The room to steer for (m).
+    pub spare: f64,
     pub waypoint: Option<Waypoint>,
 }
 
@@ -73,14 +109,20 @@ impl<'a, M: Flyer> Objective<'a, M> {
     /// The room to steer for at `position`. It fades towards a goal that has less (m).
     fn spare_room(&self, position: [f64; 3]) -> f64 {
         let near_goal = 0.5 * self.goal_room + 0.2 * distance(position, self.goal.position());
-        (Margins::LANES.distance + tune!("ROOM", 0.5) * self.caution).min(near_goal)
+        (Margins::LANES.distance + ROOM * self.caution).min(near_goal)
     }
 
     /// What a flight along `chord` meets, when `next` is the index of the waypoint ahead.
-    pub fn stage(&self, chord: [[f64; 3]; 2], duration: f64, planned: Controls, next: usize) -> Stage {
+    pub fn stage(
+        &self,
+        chord: [[f64; 3]; 2],
+        duration: f64,
+        planned: Controls,
+        next: usize,
+    ) -> Stage {
         let mut contacts: [Option<Contact>; 2] = [None; 2];
-        let reach = self.spare_room(chord[1]).max(0.0);
-        self.predictor.site.contacts([0.0; 3], chord, reach, &mut (), &mut |contact| {
+        let spare = self.spare_room(chord[1]);
+        self.predictor.site.contacts([0.0; 3], chord, spare.max(0.0), &mut (), &mut |contact| {
             let is_nearer = |held: Option<Contact>| held.is_none_or(|h| contact.room() < h.room());
             if is_nearer(contacts[0]) {
                 contacts = [Some(contact), contacts[0]];
@@ -89,46 +131,54 @@ impl<'a, M: Flyer> Objective<'a, M> {
             }
         });
         let waypoint = self.waypoints.get(next).copied().filter(|at| is_passed(at, chord));
-        Stage { duration, planned, contacts, chord, waypoint }
+        Stage { duration, planned, contacts, chord, spare, waypoint }
     }
 
-    pub fn residuals(&self, stage: &Stage, from: &Point<M>, held: Controls, to: &Point<M>) -> Residuals {
+    pub fn residuals(
+        &self,
+        stage: &Stage,
+        from: &Point<M>,
+        held: Controls,
+        to: &Point<M>,
+    ) -> Residuals {
         let (model, control) = (&self.predictor.model, to_model::<M>(held));
         let ([low, high], root) = (range(model, held), libm::sqrt(stage.duration));
         let mut residuals = [0.0; RESIDUALS];
         for i in (0..3).filter(|&i| high[i] > low[i]) {
             let per_half = 2.0 / (high[i] - low[i]);
             let from_middle = ((held[i] - low[i]) * per_half - 1.0).abs();
-            let reserve = tune!("RES", 2.0) * libm::sqrt(self.caution);
-            let smooth = if i == 1 { tune!("CHF", 0.1) } else if M::MODES > 1 { tune!("CHP", 0.05) } else { tune!("CH", 0.3) };
-            residuals[3 * i] = tune!("STAY", 0.5) * root * (held[i] - stage.planned[i]) * per_half;
-            residuals[3 * i + 1] = reserve * root * (from_middle - tune!("FREE", 0.5)).max(0.0);
-            residuals[3 * i + 2] = smooth * (held[i] - from.servos[i]) * per_half / root.max(0.14);
+            let reserve = RESERVE * libm::sqrt(self.caution);
+            let smooth = if M::MODES > 1 { CHATTER[FREQUENCY] } else { CHATTER[i] };
+            residuals[3 * i] = FIDELITY * root * (held[i] - stage.planned[i]) * per_half;
+            residuals[3 * i + 1] = reserve * root * (from_middle - FREE_TRAVEL).max(0.0);
+            residuals[3 * i + 2] = smooth * (held[i] - from.servos[i]) * per_half
+                / root.max(libm::sqrt(SHORTEST_HOLD));
         }
         const { assert!(<M::Residuals<f64>>::LEN <= 5) };
-        let spare = Margins::LANES.limit + tune!("LIMM", 0.5) * self.caution;
+        let spare = Margins::LANES.limit + LIMIT_MARGIN * self.caution;
         for (residual, past) in
             residuals[9..14].iter_mut().zip(model.residuals(&to.motion, &control).values())
         {
-            *residual = tune!("LIM", 5.0) * root * (past + spare).max(0.0);
+            *residual = LIMIT * root * (past + spare).max(0.0);
         }
         let chord = [from.position(), to.position()];
         for (residual, contact) in residuals[14..16].iter_mut().zip(stage.contacts) {
             let Some(contact @ Contact { normal, fraction, .. }) = contact else { continue };
             let moved = |end: usize| dot(normal, chord[end].plus(-1.0, stage.chord[end]));
             let room = contact.room() + (1.0 - fraction) * moved(0) + fraction * moved(1);
-            let spare = self.spare_room(stage.chord[1]);
-            *residual = tune!("SOFT", 5.0) * (spare - room).max(0.0)
-                + tune!("HARD", 30.0) * (spare.min(0.0) - room).max(0.0);
+            let spare = stage.spare;
+            *residual =
+                CROWDING * (spare - room).max(0.0) + INTRUSION * (spare.min(0.0) - room).max(0.0);
         }
         if let Some(waypoint) = stage.waypoint {
             let along = chord[1].plus(-1.0, chord[0]);
             let offset = chord[0].plus(-1.0, waypoint.position());
-            let miss = length(offset.plus(-dot(offset, along) / dot(along, along).max(1e-12), along));
-            residuals[16] = 5.0 * (miss / waypoint.tolerance - 0.4).max(0.0);
+            let miss =
+                length(offset.plus(-dot(offset, along) / dot(along, along).max(1e-12), along));
+            residuals[16] = WAYPOINT * (miss / waypoint.tolerance - WAYPOINT_CORE).max(0.0);
         }
         let energy = model.energy(&from.motion, &to.motion, &control, stage.duration);
-        residuals[17] = libm::sqrt(tune!("EN", 0.3) * energy.max(0.0) / self.power);
+        residuals[17] = libm::sqrt(ENERGY * energy.max(0.0) / self.power);
         residuals
     }
 
@@ -139,7 +189,8 @@ impl<'a, M: Flyer> Objective<'a, M> {
             Aim::Plan(motion) => M::position(motion),
         };
         let (control, velocity) = (to_model::<M>(end.servos), self.predictor.velocity(end));
-        let rates = self.predictor.model.rates(&end.motion, &control, &Conditions::still(end.phase));
+        let rates =
+            self.predictor.model.rates(&end.motion, &control, &Conditions::still(end.phase));
         let ahead = dot(target.plus(-1.0, end.position()), velocity);
         let shift = (ahead / dot(velocity, velocity).max(0.1)).clamp(-MAX_SHIFT, MAX_SHIFT);
         let motion = end.motion.plus(shift, M::moved_to(&rates, velocity));
@@ -158,11 +209,19 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let mut residuals = [0.0; RESIDUALS];
         let unit = match aim {
             Aim::Goal => {
-                let margins = Margins::LANES.times(1.0 + tune!("ARRM", 8.0) * libm::sqrt(self.caution));
-                let (wind, margins) = (self.predictor.wind(end.gust), margins.fitted_to(self.goal));
-                let excess = arrival(model, self.goal, &motion, wind, &margins);
-                residuals[3..9].copy_from_slice(&excess.map(|past| tune!("ARR", 4.0) * past.max(0.0)));
-                self.goal.tolerance.clamp(MISS_UNITS[0], MISS_UNITS[1]) / tune!("MISS", 1.0)
+                let wide = if M::MODES > 1 { WIDE_ARRIVAL_ON_TAIL } else { WIDE_ARRIVAL };
+                for (tier, [weight, speed, angle]) in
+                    residuals[3..].chunks_mut(6).zip([wide, NARROW_ARRIVAL])
+                {
+                    let mut margins = Margins::LANES;
+                    margins.speed += speed * libm::sqrt(self.caution);
+                    margins.angle += angle * libm::sqrt(self.caution);
+                    let (wind, margins) =
+                        (self.predictor.wind(end.gust), margins.fitted_to(self.goal));
+                    let excess = arrival(model, self.goal, &motion, wind, &margins);
+                    tier.copy_from_slice(&excess.map(|past| weight * past.max(0.0)));
+                }
+                self.goal.tolerance.clamp(MISS_UNITS[0], MISS_UNITS[1]) / UNITS_IN_TOLERANCE
             }
             Aim::Plan(target) => {
                 let scale = model.scale(target);
@@ -172,7 +231,7 @@ impl<'a, M: Flyer> Objective<'a, M> {
                 PASSING_UNIT
             }
         };
-        let far = length(offset) / (unit * tune!("FAR", FAR_MISS));
+        let far = length(offset) / (unit * FAR_MISS);
         let weight = 1.0 / (unit * libm::sqrt(libm::sqrt(1.0 + far * far)));
         let miss: [f64; 3] = each!(|i| weight * offset[i]);
         residuals[..3].copy_from_slice(&miss);

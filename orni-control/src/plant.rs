@@ -100,7 +100,8 @@ impl<M: Flyer> Plant<M> {
 
     /// The wind, with the present gust.
     pub fn wind(&self) -> Wind<'_> {
-        Wind::from(self.site.wind_vector().plus(1.0, self.gust)).by_height(self.site.wind_by_height())
+        Wind::from(self.site.wind_vector().plus(1.0, self.gust))
+            .by_height(self.site.wind_by_height())
     }
 
     /// What noisy sensors say now. Latency is the caller's to add.
@@ -125,13 +126,21 @@ impl<M: Flyer> Plant<M> {
         let (duration, from) = (end - self.time, self.motion);
         let travel = [self.tail.unwrap_or(controls[TAIL]), controls[TAIL]];
         let [mean, last] = servo::<M>(travel, duration, self.disturbances.tail_lag);
-        let (control, steps) = (to_model::<M>(controls.with(TAIL, mean)), (duration / MAX_STEP).ceil());
+        let (control, steps) =
+            (to_model::<M>(controls.with(TAIL, mean)), (duration / MAX_STEP).ceil());
         (0..steps as usize).for_each(|_| self.step(&control, duration / steps));
         self.energy += self.model.energy(&from, &self.motion, &control, duration);
         (self.time, self.tail) = (end, Some(last));
         if !is_early {
             self.ticks += 1;
             self.change_gust();
+        }
+    }
+
+    /// Puts the stroke of a model that follows it back to its start, as each maneuver of a plan does.
+    pub fn restart_stroke(&mut self) {
+        if M::MODES > 1 {
+            self.phase = 0.0;
         }
     }
 

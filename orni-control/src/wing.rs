@@ -36,7 +36,9 @@ impl Wing {
     pub fn wait_for_stroke<M: Flyer>(&self, model: &M, time: f64) -> f64 {
         let wait = self.wait(model, time);
         model.stroke_frequency(&to_model::<M>(self.controls)).map_or(wait, |frequency| {
-            let strokes = libm::ceil((time + wait - self.since - INSTANT) * frequency);
+            let strokes = libm::ceil(
+                ((time + wait - self.since).max(model.min_duration()) - INSTANT) * frequency,
+            );
             (self.since + strokes / frequency - time).max(0.0)
         })
     }

@@ -13,8 +13,8 @@
 extern crate alloc;
 
 mod dense;
-mod lqr;
 pub mod least_squares;
+mod lqr;
 mod program;
 mod quadratic;
 mod riccati;

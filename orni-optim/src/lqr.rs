@@ -61,9 +61,8 @@ impl<const N: usize> Riccati<N> {
         damping: f64,
     ) -> LqrLaw<N, U> {
         let (n, later) = (states.len(), self.clone());
-        let slope = |a: &LqrColumn<N, R>| {
-            dot(&a.next[..n], &later.gradient) + dot(&a.residuals, residuals)
-        };
+        let slope =
+            |a: &LqrColumn<N, R>| dot(&a.next[..n], &later.gradient) + dot(&a.residuals, residuals);
         let weighted = |a: &LqrColumn<N, R>| {
             let mut next = [0.0; N];
             for (row, &scale) in later.hessian[..n].iter().zip(&a.next).filter(|x| *x.1 != 0.0) {

@@ -17,6 +17,8 @@ use crate::proposer::NeuralProposer;
 
 /// Only a long flight has more, so every plan is given this much room and no more.
 const USUAL_MANEUVERS: usize = 96;
+/// The room beyond the clearance that a plan for the loop keeps for the usual gusts (m).
+const GUST_ROOM: f64 = 0.18;
 
 /// The default planner: a network proposes, the physics corrects, and an `f64` flight verifies.
 ///
@@ -148,6 +150,7 @@ impl<M: Model> HybridPlanner<M> {
         let shooting = &mut attempts.shooting;
         (shooting.task.site, shooting.whole_strokes) = (revision.site, true);
         shooting.margins = shooting.margins.times(1.0 + 3.0 * revision.margin);
+        shooting.margins.distance += GUST_ROOM * revision.margin;
         attempts.shaping.reserve = 6.0 * revision.margin;
         if !attempts.space.guess.is_empty() {
             attempts.refine(source, Effort::BRISK);

@@ -6,8 +6,8 @@ mod flights;
 mod support;
 
 use allocation_counter::measure;
-use orni_dynamics::{State, Vehicle};
-use orni_planner::{Budget, Goal, HybridPlanner, Planner, Problem, Replanner};
+use orni_dynamics::{AveragedState, AveragedVehicle, State, Vehicle};
+use orni_planner::{Budget, Goal, HybridPlanner, Planner, Problem, Replanner, Waypoint};
 use support::{Draw, model};
 
 #[test]
@@ -57,6 +57,22 @@ fn replanning_allocates_nothing() {
 }
 
 #[test]
+fn a_turning_bird_is_flown_through_a_waypoint_without_allocating() {
+    let problem = Problem::new(AveragedState::level(6.0), Goal::at(30.0, 0.0).with_y(12.0))
+        .with_waypoints(vec![Waypoint::new([15.0, 1.0, 0.0], 0.5)]);
+    let mut planner = HybridPlanner::new(AveragedVehicle::bird()).unwrap().without_proposer();
+    let plan = planner.plan(&problem).unwrap();
+    let points: Vec<_> = plan.setpoints(planner.model(), 0.1).collect();
+    let mut pilot = Replanner::for_problem(planner, &problem, Default::default()).unwrap();
+    let counted = measure(|| {
+        for point in &points {
+            pilot.update(point.time, point.state);
+        }
+    });
+    assert!(plan.is_reached() && counted.count_total == 0, "{counted:?}");
+}
+
+#[test]
 fn loading_a_model_takes_one_copy_of_its_weights() {
     let decoder = include_bytes!("../models/decoder.orni");
     let peak = measure(|| drop(orni_planner::LearnedModel::from_bytes(decoder).unwrap())).bytes_max;
@@ -69,11 +85,13 @@ fn loading_a_model_takes_one_copy_of_its_weights() {
 #[test]
 fn planning_for_the_bird_allocates_nothing() {
     let model = orni_dynamics::AveragedModel::new(orni_dynamics::AveragedVehicle::bird()).unwrap();
-    let (mut draw, mut planner) = (flights::Draw::new(&model, 3), HybridPlanner::new(*model.vehicle()).unwrap());
+    let (mut draw, mut planner) =
+        (flights::Draw::new(&model, 3), HybridPlanner::new(*model.vehicle()).unwrap());
     let unreachable = Problem::new(orni_dynamics::AveragedState::level(5.0), Goal::at(10.0, 50.0));
     let mut plan = orni_planner::Plan::with_capacity(planner.settings().max_maneuvers);
     for problem in [draw.short(true).0, draw.short(false).0, draw.mission().0, unreachable] {
-        let counted = measure(|| planner.plan_into(&problem, Budget::default(), &mut plan).unwrap());
+        let counted =
+            measure(|| planner.plan_into(&problem, Budget::default(), &mut plan).unwrap());
         assert_eq!(counted.count_total, 0, "{problem:?}");
     }
 }

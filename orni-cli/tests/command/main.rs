@@ -4,6 +4,7 @@ mod averaged;
 mod faults;
 mod fit;
 mod learning;
+mod pilot;
 mod plan;
 mod simulate;
 mod support;

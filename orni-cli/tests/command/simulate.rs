@@ -29,3 +29,16 @@ fn any_miss_exits_with_0_but_bad_settings_do_not() {
     folder.refuse("simulate s.toml --gust -1", "gust");
     folder.refuse("simulate s.toml --runs 0", "runs");
 }
+
+#[test]
+fn the_bird_is_flown_in_the_scenarios_disturbances_unless_options_replace_them() {
+    let calm = "[disturbances]\ngust = 0.0\nmass_error = 0.0\ndrag_error = 0.0\nlatency = 0.04\n";
+    let folder = Folder::new().with("s.toml", format!("{SCENARIO}{calm}"));
+    let simulate =
+        |more| folder.run(&format!("simulate s.toml --vehicle bird -n 3 --json {more}"), 0);
+    assert!(number(&simulate("").json()["open_loop"]["miss_max"]) < 0.05);
+    let report = simulate("--gust 0.3 --ripple 1 --export runs.jsonl --plot fan.svg").json();
+    assert_eq!(report["open_loop"]["faults"][0]["fault"], "miss");
+    assert!(number(&report["closed_loop"]["miss_median"]) < 0.05);
+    assert_eq!(folder.read("runs.jsonl").matches("\"path\"").count(), 3);
+}

@@ -14,6 +14,8 @@ const PAUSE: f64 = 1.0;
 const PAUSE_SHARE: f64 = 0.02;
 /// The share of that pause that is kept when the flight leads into the site.
 const URGENCY: f64 = 0.3;
+/// Plans keep room for at most this many times the usual gusts. More would leave no way through.
+const MAX_GUST: f64 = 2.0;
 /// The most times that the budget is doubled.
 const MAX_DOUBLINGS: u32 = 5;
 
@@ -29,12 +31,28 @@ pub(super) struct Reviser<M: Flyer> {
     planned: f64,
     pause: f64,
     doublings: u32,
+    /// Whether the pilot was given the last draft.
+    is_adopted: bool,
 }
 
 impl<M: Flyer> Reviser<M> {
-    pub fn new(planner: HybridPlanner<M>, problem: Problem<M::State>, settings: ReplanSettings) -> Self {
+    pub fn new(
+        planner: HybridPlanner<M>,
+        problem: Problem<M::State>,
+        settings: ReplanSettings,
+    ) -> Self {
         let draft = Plan::with_capacity(planner.settings().max_maneuvers);
-        Self { planner, draft, fault: None, problem, settings, planned: 0.0, pause: 0.0, doublings: 0 }
+        Self {
+            planner,
+            draft,
+            fault: None,
+            problem,
+            settings,
+            planned: 0.0,
+            pause: 0.0,
+            doublings: 0,
+            is_adopted: false,
+        }
     }
 
     /// Lets the next plan be made at once.
@@ -62,6 +80,9 @@ impl<M: Flyer> Reviser<M> {
         now: f64,
         meter: &mut Meter<'_>,
     ) -> Result<(), ProblemError> {
+        if pilot.plan().is_none() && core::mem::take(&mut self.is_adopted) {
+            self.hurry();
+        }
         let wanted = pilot.handover().filter(|handover| {
             let pause = self.pause * if handover.is_urgent { URGENCY } else { 1.0 };
             !(self.planned..self.planned + pause).contains(&now)
@@ -84,12 +105,19 @@ impl<M: Flyer> Reviser<M> {
         self.doublings = if is_cut_short { (self.doublings + 1).min(MAX_DOUBLINGS) } else { 0 };
         let is_growing = is_cut_short && !is_flying && self.doublings < MAX_DOUBLINGS;
         self.pause = if is_growing { 0.0 } else { PAUSE.max(PAUSE_SHARE * draft.duration()) };
-        (self.planned, self.fault) = (now, if is_cut_short { Some(Fault::Unverified) } else { draft.fault });
+        (self.planned, self.fault) =
+            (now, if is_cut_short { Some(Fault::Unverified) } else { draft.fault });
         let is_better = draft.arrives()
-            || (!is_flying && !is_urgent && !is_cut_short && draft.is_clear() && pilot.has_way_out(draft.end));
-        if is_better && draft.duration() > 0.0 {
+            || (!is_flying
+                && !is_urgent
+                && !is_cut_short
+                && draft.is_clear()
+                && pilot.has_way_out(draft.end));
+        self.is_adopted = is_better && draft.duration() > 0.0;
+        if self.is_adopted {
             pilot.follow(draft, time);
             pilot.improve(meter);
+            self.is_adopted = pilot.plan().is_some();
         }
         Ok(())
     }
@@ -121,11 +149,13 @@ impl<M: Flyer> Reviser<M> {
     fn plan(&mut self, may_skimp: bool, meter: &mut Meter<'_>) -> Result<(), ProblemError> {
         let Self { planner, problem, draft, .. } = self;
         let site = problem.site.clone();
-        if let Err(ProblemError::TooClose { point: "start", .. }) = problem.validate_for(planner.model()) {
+        if let Err(ProblemError::TooClose { point: "start", .. }) =
+            problem.validate_for(planner.model())
+        {
             problem.site = site.clone().with_clearance_scale(0.0);
         }
         let gust = problem.disturbances.unwrap_or_default().gust / Disturbances::default().gust;
-        let margin = self.settings.margin * (gust * std::env::var("PM").map_or(1.0, |v| v.parse().unwrap())).min(std::env::var("PX").map_or(1.0, |v| v.parse().unwrap()));
+        let margin = self.settings.margin * gust.min(MAX_GUST);
         planner.replan(problem, Revision { margin, site: &site }, meter, draft)?;
         if may_skimp && margin > 0.0 && !draft.arrives() && !meter.is_exhausted() {
             planner.replan(problem, Revision { margin: 0.0, site: &site }, meter, draft)?;

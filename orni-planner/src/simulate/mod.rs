@@ -158,7 +158,8 @@ pub fn simulate<M: Flyer>(
             replanner.follow(&nominal);
         }
         let open = &mut OpenLoop { maneuvers, began: 0.0 };
-        let closed = &mut ClosedLoop::new(replanner, 1.0 / settings.replan_rate, disturbances.latency);
+        let closed =
+            &mut ClosedLoop::new(replanner, 1.0 / settings.replan_rate, disturbances.latency);
         let open = fly(plant.clone(), problem, expected, open, keep_path);
         let closed = fly(plant, problem, expected, closed, keep_path);
         on_run();

@@ -65,6 +65,7 @@ impl<M: Flyer> Driver<M> for OpenLoop<'_, M> {
             && plant.time() + 1e3 * INSTANT >= self.began + first.duration()
         {
             (self.began, self.maneuvers) = (self.began + first.duration(), rest);
+            plant.restart_stroke();
         }
         let maneuver = self.maneuvers[0];
         let controls = each!(|i| maneuver.control().values().nth(i).unwrap_or(0.0));
@@ -174,7 +175,8 @@ pub(super) fn fly<M: Flyer>(
     }
     run.succeeded = run.fault.is_none();
     if keep_path {
-        (run.path, run.path_y) = path.into_iter().chain([here]).map(|[x, y, z]| ([x, z], y)).unzip();
+        (run.path, run.path_y) =
+            path.into_iter().chain([here]).map(|[x, y, z]| ([x, z], y)).unzip();
     }
     run
 }

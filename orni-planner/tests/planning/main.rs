@@ -4,6 +4,8 @@ mod averaged;
 #[cfg(feature = "files")]
 mod files;
 mod flights;
+#[cfg(feature = "train")]
+mod guidance;
 mod hard_cases;
 mod hybrid;
 #[cfg(all(feature = "train", feature = "files"))]

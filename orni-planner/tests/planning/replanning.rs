@@ -65,18 +65,19 @@ fn the_loop_arrives_without_a_short_maneuver_or_a_broken_stroke() {
 }
 
 #[test]
-fn fifty_replans_under_noise_barely_change_the_next_maneuver() {
+fn fifty_updates_under_noise_keep_the_plan_and_barely_change_the_command() {
     let (mut pilot, mut random) = (pilot(60.0, -12.0), rand_chacha::ChaCha8Rng::seed_from_u64(2));
-    let mut tails = Vec::new();
-    for _ in 0..51 {
+    pilot.update(0.0, State::level(6.0));
+    let (plan, mut tails) = (pilot.plan().unwrap().0.clone(), Vec::new());
+    for _ in 0..50 {
         let noisy =
             State::level(6.0).to_array().map(|value| value + random.random_range(-0.01..0.01));
-        assert_eq!(pilot.update(0.0, State::from_array(noisy)).guidance, Guidance::OnTarget);
-        tails.push(pilot.plan().unwrap().0.maneuvers[0].tail.to_degrees());
+        let command = pilot.update(0.0, State::from_array(noisy));
+        assert_eq!(command.guidance, Guidance::OnTarget);
+        tails.push(command.tail.to_degrees());
     }
-    let (low, high) =
-        tails[1..].iter().fold((f64::MAX, f64::MIN), |(a, b), &t| (a.min(t), b.max(t)));
-    assert!(high - low < 0.2, "{tails:?}");
+    let (low, high) = tails.iter().fold((f64::MAX, f64::MIN), |(a, b), &t| (a.min(t), b.max(t)));
+    assert!(high - low < 0.2 && *pilot.plan().unwrap().0 == plan, "{tails:?}");
 }
 
 #[test]
@@ -138,12 +139,12 @@ fn the_closed_loop_misses_by_a_tenth_of_the_open_loop_whatever_the_threads() {
 }
 
 #[test]
-fn a_plan_that_ends_short_or_a_new_goal_leads_to_a_fresh_plan() {
+fn a_plan_that_ends_unseen_or_a_new_goal_leads_to_a_fresh_plan() {
     let mut pilot = pilot(60.0, -12.0);
     assert_eq!(pilot.update(0.0, State::level(6.0)).guidance, Guidance::OnTarget);
     // The sensors drop out for longer than the plan lasts, and come back well short of the goal.
     let last = (1..200).map(|tick| pilot.command(0.1 * f64::from(tick))).last().unwrap();
-    assert_eq!(last.guidance, Guidance::Finished);
+    assert_eq!(last.guidance, Guidance::SafeGlide);
     let state = State::level(6.0).at(30.0, -6.0);
     assert_eq!(pilot.update(20.0, state).guidance, Guidance::OnTarget);
 

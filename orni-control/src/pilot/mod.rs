@@ -1,16 +1,20 @@
-//! The estimator, the track and the escape together, and the guidance that follows from them.
+//! The fast loop: from a measurement to a command and its guidance.
 
-use orni_dynamics::{ModelExt, OutOfRange};
+mod slow;
+
+use orni_dynamics::OutOfRange;
 use orni_math::{Vector, distance, length};
-use orni_trajectory::{Goal, Meter, Plan, Problem, ProblemError};
+use orni_trajectory::{Goal, Plan, Problem, ProblemError, Waypoint};
 use orni_world::Site;
+
+pub use slow::Handover;
 
 use crate::command::{Command, Guidance};
 use crate::escape::Escape;
 use crate::estimator::{Estimate, Estimator};
 use crate::flyer::Flyer;
 use crate::measurement::Measurement;
-use crate::objective::{Aim, Objective, dot, is_passed};
+use crate::objective::{Aim, Objective, WAYPOINT_CORE, is_passed};
 use crate::predictor::{INSTANT, Point, Predictor};
 use crate::reference::{Reference, stage_time};
 use crate::track::{Forecast, Track};
@@ -18,44 +22,16 @@ use crate::wing::Wing;
 
 /// The stages that a track looks ahead, unless plans are held to fewer maneuvers.
 const WINDOW: usize = 160;
-/// The iterations for a fresh plan, and for one that is under way.
-const FIRST_ITERATIONS: usize = 25;
-const ITERATIONS: usize = 2;
-/// The law is improved each time that this share of the track has been flown, within these (s).
-const PERIOD_SHARE: f64 = 0.04;
-const PERIODS: [f64; 2] = [0.02, 0.2];
-/// An escape is checked this often (s).
-const ESCAPE_PERIOD: f64 = 0.1;
 /// An estimate older than this is not flown on (s).
 const STALE: f64 = 2.0;
+/// The goal is judged only by an estimate that is at most this old, beyond the latency (s).
+const FRESH: f64 = 0.5;
 /// A clock that goes back by more than this has been reset (s).
 const BACKLASH: f64 = 0.25;
 /// Every command looks this far along the velocity for a solid (s).
 const LOOKAHEAD: f64 = 0.12;
-/// An impact further off than this is left to a better plan (s).
-const DECISION_TIME: f64 = 2.0;
 /// A touch at up to this speed is a landing (m/s).
 const SOFT_TOUCH: f64 = 3.0;
-/// A flight this far inside the clearance needs a new plan at once (m).
-const INTRUSION: f64 = 0.02;
-/// A new plan is wanted when the miss is this share of the way left beyond the tolerance.
-const DRIFT_SHARE: f64 = 0.01;
-
-/// Where a new plan should begin.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Handover<S> {
-    /// When the wing is next free to change (s).
-    pub time: f64,
-    /// The state then, with its airspeed taken in `wind`.
-    pub state: S,
-    /// The constant wind, beyond the site's, that best stands for the rest of the flight (m/s).
-    pub wind: [f64; 3],
-    /// How many waypoints are behind.
-    pub waypoints_passed: usize,
-    /// Whether the present flight leads inside the clearance, or has been given up for doing so.
-    pub is_urgent: bool,
-}
 
 /// Flies the plans that it is given. It allocates only when it is made.
 ///
@@ -96,7 +72,7 @@ impl<M: Flyer> Pilot<M> {
         OutOfRange::check("margin", margin, [0.0, 5.0], "(no unit)")?;
         problem.validate_destination::<M>()?;
         let escape = Escape::glide(&model);
-        let glide = escape.controls(&model, None);
+        let glide = escape.controls(&model, 0.0, None);
         let (site, expected) = (problem.site.clone(), problem.disturbances.unwrap_or_default());
         Ok(Self {
             problem,
@@ -151,6 +127,7 @@ impl<M: Flyer> Pilot<M> {
         let clock = OutOfRange::check("the clock's step", step.min(0.0), [-BACKLASH, 0.0], "s");
         if clock.is_err() {
             self.wing.shift(step);
+            self.escape = Escape::glide(&self.estimator.nominal);
             self.estimator.restart(step);
             self.now = now;
         } else if self.estimator.time.is_some_and(|last| time - last > STALE) {
@@ -170,12 +147,12 @@ impl<M: Flyer> Pilot<M> {
         if let (Some(from), Some(to)) = (self.present, point) {
             let ahead = self.problem.waypoints.get(self.passed);
             let chord = [from.position(), to.position()];
-            let is_inside = |at: &orni_trajectory::Waypoint| {
-                distance(at.position(), chord[1]) < 0.4 * at.tolerance
-            };
+            let is_inside =
+                |at: &Waypoint| distance(at.position(), chord[1]) < WAYPOINT_CORE * at.tolerance;
             let flown = self.estimator.predictor.velocity(&to);
             let onward = [chord[1], chord[1].plus(INSTANT, flown)];
-            self.passed += usize::from(ahead.is_some_and(|at| is_inside(at) || is_passed(at, onward)));
+            self.passed +=
+                usize::from(ahead.is_some_and(|at| is_inside(at) || is_passed(at, onward)));
         }
         self.present = point;
     }
@@ -192,8 +169,7 @@ impl<M: Flyer> Pilot<M> {
             return Ok(false);
         }
         let checked = Problem::new((), goal).with_site(site.clone()).validate_destination::<M>();
-        let is_usable =
-            |speed: &f64| speed.abs() <= orni_dynamics::MAX_AIRSPEED;
+        let is_usable = |speed: &f64| speed.abs() <= orni_dynamics::MAX_AIRSPEED;
         let site = if site.wind_vector().iter().all(is_usable) {
             site
         } else {
@@ -215,128 +191,21 @@ impl<M: Flyer> Pilot<M> {
         checked.map(|()| true)
     }
 
-    /// Where a new plan should begin, if one is wanted: there is none and the goal is still to be
-    /// tried for, or the law cannot bring this one to the goal.
-    pub fn handover(&self) -> Option<Handover<M::State>> {
-        let (predictor, present) = (&self.estimator.predictor, self.present.as_ref()?);
-        let (goal, velocity) = (&self.problem.goal, predictor.velocity(present));
-        let way = goal.position().plus(-1.0, present.position());
-        let horizon = length(way) / length(velocity).max(1.0);
-        let is_urgent = self.forecast.map_or(self.guidance == Guidance::Aborting, |forecast| {
-            forecast.impact.is_some() || forecast.intrusion > tune!("INTR", INTRUSION)
-        });
-        let is_wanted = match (self.forecast, self.guidance) {
-            (Some(forecast), _) => {
-                let near = goal.tolerance + tune!("DRIFT", DRIFT_SHARE) * length(way);
-                let is_off = !(forecast.miss < near) || !self.reference.plan.arrives();
-                (is_off && horizon > 3.0 * predictor.model.min_duration()) || is_urgent
-            }
-            (None, Guidance::Finished) => false,
-            (None, Guidance::Missed) => dot(way, velocity) > 0.0 && horizon > DECISION_TIME,
-            (None, _) => self.plan_start.is_none(),
-        };
-        is_wanted.then(|| {
-            let wait = self.wing.wait_for_stroke(&predictor.model, self.now);
-            let Point { motion, gust, .. } = predictor.fly(present, self.wing.controls, wait);
-            let lifetimes = (horizon / predictor.expected.gust_time).max(1e-6);
-            let lasting = gust.map(|speed| -speed * libm::expm1(-lifetimes) / lifetimes);
-            Handover {
-                time: self.now + wait,
-                state: M::state_of(motion.plus(1.0, M::push(&motion, gust.plus(-1.0, lasting)))),
-                wind: predictor.drift.plus(1.0, lasting),
-                waypoints_passed: self.passed,
-                is_urgent,
-            }
-        })
-    }
-
-    /// Whether a flight at `state` has an escape that touches nothing.
-    pub fn has_way_out(&self, state: M::State) -> bool {
-        let (predictor, glide) = (&self.estimator.predictor, Escape::glide(&self.estimator.nominal));
-        let point = Point::calm(state.into(), glide.controls(&predictor.model, None));
-        glide.best(predictor, &point, 0.0).impact.is_none()
-    }
-
-    /// Flies `plan` from `time` (s), and holds the present command until then. The next
-    /// [`improve`](Self::improve) gives it its feedback.
-    pub fn follow(&mut self, plan: &Plan<M>, time: f64) {
-        let waiting = self.present.filter(|_| time > self.now + INSTANT);
-        let first = waiting.map(|point| (point, self.wing.controls, time - self.now));
-        self.leave_plan(Guidance::LastGoodPlan);
-        self.reference.restart(plan);
-        self.track.restart(if first.is_some() { self.now } else { time }, first);
-        let tolerance = self.problem.goal.tolerance;
-        self.track.extend(&self.estimator.nominal, &mut self.reference, tolerance);
-        self.plan_start = Some(time);
-    }
-
-    /// If it is due, optimises the law from the present estimate and checks where it leads, or checks
-    /// the escape. Work that `meter` cuts short goes on at the next call.
-    pub fn improve(&mut self, meter: &mut Meter<'_>) {
-        let due = self.present.filter(|_| self.now + INSTANT >= self.next_improvement);
-        let Some(present) = due else { return };
-        self.wing.until = f64::NEG_INFINITY;
-        if self.plan_start.is_some() && !self.track.advance(&self.estimator.predictor, self.now) {
-            self.finish();
-        }
-        if self.plan_start.is_some() {
-            self.improve_track(present, meter);
-        }
-        let impact = self.forecast.and_then(|forecast| {
-            let diverges = (!forecast.cost.is_finite()).then_some([0.0, f64::INFINITY]);
-            forecast.impact.or(diverges).filter(|&[time, _]| time < DECISION_TIME)
-        });
-        if self.plan_start.is_none() || impact.is_some() {
-            let predictor = &self.estimator.predictor;
-            let wait = self.wing.wait(&predictor.model, self.now);
-            self.escape = self.escape.best(predictor, &present, wait);
-            let is_better = |[_, speed]: [f64; 2]| self.escape.impact.unwrap_or(0.0) < tune!("ABORT", 0.5) * speed;
-            if impact.is_some_and(is_better) {
-                self.leave_plan(Guidance::Aborting);
-            }
-        }
-        if self.plan_start.is_none() {
-            self.next_improvement = self.now + ESCAPE_PERIOD;
-        }
-    }
-
-    fn improve_track(&mut self, present: Point<M>, meter: &mut Meter<'_>) {
-        let Self { problem, estimator, reference, track, .. } = self;
-        track.extend(&estimator.nominal, reference, problem.goal.tolerance);
-        let objective = objective(problem, estimator, reference, self.margin);
-        if self.forecast.is_none() {
-            track.linearise(&objective, meter);
-        }
-        let iterations = if self.forecast.is_none() { FIRST_ITERATIONS } else { tune!("IT", ITERATIONS as f64) as usize };
-        let forecast = track.improve(&objective, (present, self.passed), iterations, meter);
-        let arrives = match track.aim {
-            Aim::Goal => {
-                forecast.miss <= problem.goal.tolerance && objective.arrival_excess(&track.end) <= 0.0
-            }
-            Aim::Plan(_) => reference.plan.arrives() && forecast.miss.is_finite(),
-        };
-        self.guidance = match forecast {
-            _ if forecast.impact.is_some() || !forecast.cost.is_finite() => Guidance::Emergency,
-            _ if forecast.is_strained || forecast.intrusion > 0.0 => Guidance::Recovering,
-            _ if arrives => Guidance::OnTarget,
-            _ => Guidance::Nearest,
-        };
-        if tune!("DBG", 0.0) > 0.0 { std::eprintln!("{:.2} {:.2?} end {:.2} {:.3?} arr {:.2} u {:.3?} {:?}", self.now, present.position(), track.end_time(), forecast, objective.arrival_excess(&track.end), self.wing.controls, self.guidance); }
-        let period = (PERIOD_SHARE * (track.end_time() - self.now)).clamp(PERIODS[0], PERIODS[1]);
-        (self.forecast, self.next_improvement) = (Some(forecast), self.now + period);
-    }
-
     /// Judges the end of the track by the estimate, with the benefit of the sensors' noise.
     fn finish(&mut self) {
         let objective = objective(&self.problem, &self.estimator, &self.reference, self.margin);
         let noise = self.estimator.predictor.expected;
-        let verdict = self.present.filter(|_| matches!(self.track.aim, Aim::Goal)).map(|present| {
-            let miss = length(objective.approach(&Aim::Goal, &present).2);
-            let meets = miss <= self.problem.goal.tolerance + noise.position_noise
-                && objective.arrival_excess(&present) <= noise.velocity_noise
-                && self.passed == self.problem.waypoints.len();
-            if meets { Guidance::Finished } else { Guidance::Missed }
-        });
+        let is_seen =
+            self.estimator.time.is_some_and(|time| self.now - time <= noise.latency + FRESH);
+        let verdict = self.present.filter(|_| is_seen && matches!(self.track.aim, Aim::Goal)).map(
+            |present| {
+                let miss = length(objective.approach(&Aim::Goal, &present).2);
+                let meets = miss <= self.problem.goal.tolerance + noise.position_noise
+                    && objective.arrival_excess(&present) <= noise.velocity_noise
+                    && self.passed == self.problem.waypoints.len();
+                if meets { Guidance::Finished } else { Guidance::Missed }
+            },
+        );
         self.leave_plan(verdict.unwrap_or(Guidance::SafeGlide));
     }
 
@@ -364,7 +233,10 @@ impl<M: Flyer> Pilot<M> {
         }
         let model = &self.estimator.nominal;
         let (controls, until) = tracked.unwrap_or_else(|| {
-            (self.escape.controls(model, self.present.as_ref()), time + 0.5 * stage_time(model))
+            (
+                self.escape.controls(model, time, self.present.as_ref()),
+                time + 0.5 * stage_time(model),
+            )
         });
         self.wing.set(model, time, controls, until);
         self.estimator.record(time, self.wing.controls);

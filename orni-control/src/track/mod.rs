@@ -1,14 +1,16 @@
 //! The flight ahead with its feedback law, improved by iterative LQR.
 
+mod backward;
+
 use alloc::vec::Vec;
 
 use orni_math::{Vector, distance, each, length};
-use orni_optim::{LqrColumn, LqrLaw, Riccati};
+use orni_optim::LqrLaw;
 use orni_trajectory::Meter;
 
 use crate::flyer::Flyer;
-use crate::objective::{Aim, Objective, RESIDUALS, Residuals};
-use crate::predictor::{Controls, FREQUENCY, INSTANT, NUDGE, Point, Predictor, VALUES, range};
+use crate::objective::{Aim, Objective, Residuals};
+use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, VALUES, range};
 use crate::reference::{Reference, stage_time};
 
 /// Room for stages that are added when the flight runs late.
@@ -19,9 +21,11 @@ const STEP_SHARES: [f64; 4] = [1.0, 0.5, 0.2, 0.05];
 const SETTLED: f64 = 0.003;
 /// The range of Levenberg's damping.
 const DAMPING: [f64; 2] = [1e-3, 10.0];
+/// A flight is crowded if it keeps less than this share of the room that it steers for, by more
+/// than the noise of a forecast (m).
+const LEAST_SPARE: f64 = 0.3;
+const ROOM_NOISE: f64 = 0.02;
 
-type Column = LqrColumn<VALUES, RESIDUALS>;
-const NO_EFFECT: Column = LqrColumn { next: [0.0; VALUES], residuals: [0.0; RESIDUALS] };
 const NO_LAW: LqrLaw<VALUES, 3> = LqrLaw { step: [0.0; 3], gain: [[0.0; VALUES]; 3] };
 
 /// The start of a stage.
@@ -42,10 +46,10 @@ pub(crate) struct Forecast {
     pub cost: f64,
     /// From the aim (m).
     pub miss: f64,
-    /// Whether it passes a limit.
+    /// Whether it passes a limit or comes inside the clearance.
     pub is_strained: bool,
-    /// How far it comes inside the clearance (m).
-    pub intrusion: f64,
+    /// Whether it gives up too much of the room that it steers for.
+    pub is_crowded: bool,
     /// The time until the first touch (s), and its speed (m/s).
     pub impact: Option<[f64; 2]>,
 }
@@ -77,7 +81,8 @@ impl<M: Flyer> Knot<M> {
 
     /// The controls for a flight at `point` that should be at `nominal`, with a `share` of the step.
     fn feedback(&self, model: &M, point: &Point<M>, nominal: &Point<M>, share: f64) -> Controls {
-        let (offset, [low, high]) = (point.values().plus(-1.0, nominal.values()), self.range(model));
+        let (offset, [low, high]) =
+            (point.values().plus(-1.0, nominal.values()), self.range(model));
         each!(|i| {
             let change: f64 = self.law.gain[i].iter().zip(offset).map(|(k, x)| k * x).sum();
             (self.controls[i] + share * self.law.step[i] + change).max(low[i]).min(high[i])
@@ -222,7 +227,10 @@ impl<M: Flyer> Track<M> {
             forecast.cost += squares(objective.residuals(&stage, &point, controls, &next));
             let contacts = stage.contacts.iter().flatten();
             forecast.is_strained |= predictor.excess(&next) > 0.0;
-            forecast.intrusion = contacts.clone().fold(forecast.intrusion, |d, c| d.max(-c.room()));
+            let room =
+                contacts.clone().fold(f64::INFINITY, |room, contact| room.min(contact.room()));
+            forecast.is_strained |= room < 0.0;
+            forecast.is_crowded |= room < LEAST_SPARE * stage.spare - ROOM_NOISE;
             if contacts.into_iter().any(|contact| contact.distance <= 0.0) {
                 forecast.impact.get_or_insert([time, distance(chord[0], chord[1]) / knot.duration]);
             }
@@ -263,58 +271,4 @@ impl<M: Flyer> Track<M> {
         self.knots.push(last);
         shift.abs() > 0.01 * longest
     }
-
-    /// Gives a fresh plan a law to be flown by, about the plan's own path.
-    pub fn linearise(&mut self, objective: &Objective<'_, M>, meter: &mut Meter<'_>) {
-        if let Some(last) = self.knots.last() {
-            self.end = objective.predictor.fly(&last.point, last.controls, last.duration);
-            self.find_law(objective, meter);
-        }
-    }
-
-    /// The backward pass, on finite differences.
-    fn find_law(&mut self, objective: &Objective<'_, M>, meter: &mut Meter<'_>) {
-        let (predictor, n, mut riccati) = (objective.predictor, Point::<M>::LEN, Riccati::default());
-        let (mut states, last) = ([NO_EFFECT; VALUES], objective.final_residuals(&self.aim, &self.end));
-        for (j, column) in states[..n].iter_mut().enumerate() {
-            let nudge = predictor.nudge(&self.end, j);
-            let nudged = objective.final_residuals(&self.aim, &self.end.nudged(j, nudge));
-            column.residuals = slope(nudged, last, nudge);
-        }
-        riccati.stage(&states[..n], &[], &last, [], 0.0);
-        for knot in self.knots.iter_mut().rev() {
-            let Knot { point, controls, duration, .. } = *knot;
-            let steps = predictor.steps(&point, controls, duration);
-            let fly = |from: &Point<M>, held| predictor.fly_in(from, held, duration, steps);
-            let next = fly(&point, controls);
-            let chord = [point.position(), next.position()];
-            let stage = objective.stage(chord, duration, knot.planned, knot.waypoint);
-            let residuals = objective.residuals(&stage, &point, controls, &next);
-            let column = |from: &Point<M>, held, to: Point<M>, nudge| LqrColumn {
-                next: slope(to.values(), next.values(), nudge),
-                residuals: slope(objective.residuals(&stage, from, held, &to), residuals, nudge),
-            };
-            for (j, state) in states[..n].iter_mut().enumerate() {
-                let nudge = predictor.nudge(&point, j);
-                let from = point.nudged(j, nudge);
-                let to = if j < M::AXES { next.nudged(j, nudge) } else { fly(&from, controls) };
-                *state = column(&from, controls, to, nudge);
-            }
-            let [low, high] = knot.range(&predictor.model);
-            let by_control = core::array::from_fn(|i| {
-                let nudge = NUDGE * (high[i] - low[i]);
-                let held = controls.with(i, controls[i] + nudge);
-                if nudge > 0.0 { column(&point, held, fly(&point, held), nudge) } else { NO_EFFECT }
-            });
-            let bounds = each!(|i| [low[i] - controls[i], high[i] - controls[i]]);
-            let law = riccati.stage(&states[..n], &by_control, &residuals, bounds, self.damping);
-            knot.law = if law.step.iter().all(|step| step.is_finite()) { law } else { NO_LAW };
-            meter.spend(n * (steps + 1));
-        }
-    }
-}
-
-fn slope<const N: usize>(nudged: [f64; N], base: [f64; N], nudge: f64) -> [f64; N] {
-    let per_nudge = 1.0 / nudge;
-    each!(|i| (nudged[i] - base[i]) * per_nudge)
 }

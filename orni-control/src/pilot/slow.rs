@@ -1,0 +1,158 @@
+//! The slow loop: improving the law, and choosing between the plan, a new plan and an escape.
+
+use orni_dynamics::ModelExt;
+use orni_math::{Vector, length};
+use orni_trajectory::{Meter, Plan};
+
+use super::{Pilot, objective};
+use crate::command::Guidance;
+use crate::escape::Escape;
+use crate::flyer::Flyer;
+use crate::objective::{Aim, dot};
+use crate::predictor::{INSTANT, Point};
+
+/// The iterations for a fresh plan, and for one that is under way.
+const FIRST_ITERATIONS: usize = 25;
+const ITERATIONS: usize = 2;
+/// The law is improved each time that this share of the track has been flown, within these (s).
+const PERIOD_SHARE: f64 = 0.04;
+const PERIODS: [f64; 2] = [0.02, 0.2];
+/// An escape is checked this often (s).
+const ESCAPE_PERIOD: f64 = 0.1;
+/// An impact further off than this is left to a better plan (s).
+const DECISION_TIME: f64 = 2.0;
+/// The plan is left for an escape whose impact is slower than this share of its own.
+const WORTH_ABORTING: f64 = 0.5;
+/// A new plan is wanted when the miss is this share of the way left beyond the tolerance.
+const DRIFT_SHARE: f64 = 0.02;
+
+/// Where a new plan should begin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Handover<S> {
+    /// When the wing is next free to change (s).
+    pub time: f64,
+    /// The state then, with its airspeed taken in `wind`.
+    pub state: S,
+    /// The constant wind, beyond the site's, that best stands for the rest of the flight (m/s).
+    pub wind: [f64; 3],
+    /// How many waypoints are behind.
+    pub waypoints_passed: usize,
+    /// Whether the present flight leads inside the clearance, or has been given up for doing so.
+    pub is_urgent: bool,
+}
+
+impl<M: Flyer> Pilot<M> {
+    /// Where a new plan should begin, if one is wanted: there is none and the goal is still to be
+    /// tried for, or the law cannot bring this one to the goal.
+    pub fn handover(&self) -> Option<Handover<M::State>> {
+        let (predictor, present) = (&self.estimator.predictor, self.present.as_ref()?);
+        let (goal, velocity) = (&self.problem.goal, predictor.velocity(present));
+        let way = goal.position().plus(-1.0, present.position());
+        let horizon = length(way) / length(velocity).max(1.0);
+        let is_urgent = self.forecast.map_or(self.guidance == Guidance::Aborting, |forecast| {
+            forecast.impact.is_some() || forecast.is_crowded
+        });
+        let is_wanted = match (self.forecast, self.guidance) {
+            (Some(forecast), _) => {
+                let near = goal.tolerance + DRIFT_SHARE * length(way);
+                let is_off = !(forecast.miss < near) || !self.reference.plan.arrives();
+                (is_off && horizon > 3.0 * predictor.model.min_duration()) || is_urgent
+            }
+            (None, Guidance::Finished) => false,
+            (None, Guidance::Missed) => dot(way, velocity) > 0.0 && horizon > DECISION_TIME,
+            (None, _) => self.plan_start.is_none(),
+        };
+        is_wanted.then(|| {
+            let wait = self.wing.wait_for_stroke(&predictor.model, self.now);
+            let Point { motion, gust, .. } = predictor.fly(present, self.wing.controls, wait);
+            let lifetimes = (horizon / predictor.expected.gust_time).max(1e-6);
+            let lasting = gust.map(|speed| -speed * libm::expm1(-lifetimes) / lifetimes);
+            Handover {
+                time: self.now + wait,
+                state: M::state_of(motion.plus(1.0, M::push(&motion, gust.plus(-1.0, lasting)))),
+                wind: predictor.drift.plus(1.0, lasting),
+                waypoints_passed: self.passed,
+                is_urgent,
+            }
+        })
+    }
+
+    /// Whether a flight at `state` has an escape that touches nothing.
+    pub fn has_way_out(&self, state: M::State) -> bool {
+        let (predictor, glide) =
+            (&self.estimator.predictor, Escape::glide(&self.estimator.nominal));
+        let point = Point::calm(state.into(), glide.controls(&predictor.model, 0.0, None));
+        glide.best(predictor, &point, [0.0; 2]).impact.is_none()
+    }
+
+    /// Flies `plan` from `time` (s), and holds the present command until then. The next
+    /// [`improve`](Self::improve) gives it its feedback.
+    pub fn follow(&mut self, plan: &Plan<M>, time: f64) {
+        let waiting = self.present.filter(|_| time > self.now + INSTANT);
+        let first = waiting.map(|point| (point, self.wing.controls, time - self.now));
+        self.leave_plan(Guidance::LastGoodPlan);
+        self.reference.restart(plan);
+        self.track.restart(if first.is_some() { self.now } else { time }, first);
+        let tolerance = self.problem.goal.tolerance;
+        self.track.extend(&self.estimator.nominal, &mut self.reference, tolerance);
+        self.plan_start = Some(time);
+    }
+
+    /// If it is due, optimises the law from the present estimate and checks where it leads, or checks
+    /// the escape. Work that `meter` cuts short goes on at the next call.
+    pub fn improve(&mut self, meter: &mut Meter<'_>) {
+        let due = self.present.filter(|_| self.now + INSTANT >= self.next_improvement);
+        let Some(present) = due else { return };
+        self.wing.until = f64::NEG_INFINITY;
+        if self.plan_start.is_some() && !self.track.advance(&self.estimator.predictor, self.now) {
+            self.finish();
+        }
+        if self.plan_start.is_some() {
+            self.improve_track(present, meter);
+        }
+        let impact = self.forecast.and_then(|forecast| {
+            let diverges = (!forecast.cost.is_finite()).then_some([0.0, f64::INFINITY]);
+            forecast.impact.or(diverges).filter(|&[time, _]| time < DECISION_TIME)
+        });
+        if self.plan_start.is_none() || impact.is_some() {
+            let predictor = &self.estimator.predictor;
+            let wait = self.wing.wait(&predictor.model, self.now);
+            self.escape = self.escape.best(predictor, &present, [self.now, self.now + wait]);
+            let is_better =
+                |[_, speed]: [f64; 2]| self.escape.impact.unwrap_or(0.0) < WORTH_ABORTING * speed;
+            if impact.is_some_and(is_better) {
+                self.leave_plan(Guidance::Aborting);
+            }
+        }
+        if self.plan_start.is_none() {
+            self.next_improvement = self.now + ESCAPE_PERIOD;
+        }
+    }
+
+    fn improve_track(&mut self, present: Point<M>, meter: &mut Meter<'_>) {
+        let Self { problem, estimator, reference, track, .. } = self;
+        track.extend(&estimator.nominal, reference, problem.goal.tolerance);
+        let objective = objective(problem, estimator, reference, self.margin);
+        if self.forecast.is_none() {
+            track.linearise(&objective, meter);
+        }
+        let iterations = if self.forecast.is_none() { FIRST_ITERATIONS } else { ITERATIONS };
+        let forecast = track.improve(&objective, (present, self.passed), iterations, meter);
+        let arrives = match track.aim {
+            Aim::Goal => {
+                forecast.miss <= problem.goal.tolerance
+                    && objective.arrival_excess(&track.end) <= 0.0
+            }
+            Aim::Plan(_) => reference.plan.arrives() && forecast.miss.is_finite(),
+        };
+        self.guidance = match forecast {
+            _ if forecast.impact.is_some() || !forecast.cost.is_finite() => Guidance::Emergency,
+            _ if forecast.is_strained => Guidance::Recovering,
+            _ if arrives => Guidance::OnTarget,
+            _ => Guidance::Nearest,
+        };
+        let period = (PERIOD_SHARE * (track.end_time() - self.now)).clamp(PERIODS[0], PERIODS[1]);
+        (self.forecast, self.next_improvement) = (Some(forecast), self.now + period);
+    }
+}

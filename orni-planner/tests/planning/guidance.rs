@@ -1,0 +1,285 @@
+//! What the loop does and says against a simulated plant, when things go right and wrong.
+
+use orni_control::{Pilot, Plant};
+use orni_dynamics::{AveragedState, AveragedVehicle, FlightModel, ModelExt, State, Vehicle};
+use orni_math::distance;
+use orni_planner::Guidance::*;
+use orni_planner::{
+    Budget, Disturbances, Fault, Flyer, Goal, Guidance, HybridPlanner, Planner, Problem,
+    ProblemError, ReplanSettings, Replanner, SimulationSettings, Site, Waypoint, simulate,
+};
+use orni_trajectory::Meter;
+
+use crate::support::wall;
+
+fn calm() -> Disturbances {
+    let mut calm = Disturbances::default();
+    (calm.gust, calm.mass_error, calm.drag_error, calm.tail_lag) = (0.0, 0.0, 0.0, 0.0);
+    (calm.position_noise, calm.velocity_noise) = (0.0, 0.0);
+    (calm.pitch_noise, calm.pitch_rate_noise) = (0.0, 0.0);
+    calm
+}
+
+fn glide_to(x: f64, z: f64) -> Problem {
+    Problem::new(State::level(6.0), Goal::at(x, z)).with_disturbances(calm())
+}
+
+/// A pilot and its plant, at 50 Hz.
+struct Loop<M: Flyer = FlightModel> {
+    pilot: Replanner<M>,
+    plant: Plant<M>,
+}
+
+impl Loop {
+    fn published(problem: &Problem) -> Self {
+        Self::new(HybridPlanner::new(Vehicle::default()).unwrap(), problem)
+    }
+}
+
+impl<M: Flyer> Loop<M> {
+    fn new(planner: HybridPlanner<M>, problem: &Problem<M::State>) -> Self {
+        let plant = Plant::new(planner.model(), problem, 1, 0);
+        let pilot = Replanner::for_problem(planner, problem, ReplanSettings::default()).unwrap();
+        Self { pilot, plant }
+    }
+
+    fn position(&self) -> [f64; 3] {
+        M::position(&self.plant.motion())
+    }
+
+    /// One update, by a clock that is `ahead` (s), and the flight to the next.
+    fn step(&mut self, ahead: f64) -> Guidance {
+        let command = self.pilot.update(self.plant.time() + ahead, self.plant.measure());
+        for _ in 0..2 {
+            self.plant.advance([command.tail, command.frequency, command.roll], f64::INFINITY);
+        }
+        command.guidance
+    }
+
+    /// Each guidance with where it was given, for `time` (s) or until the goal is passed.
+    fn fly(&mut self, time: f64) -> Vec<(Guidance, [f64; 3])> {
+        let (end, mut log) = (self.plant.time() + time, Vec::new());
+        while self.plant.time() < end && !matches!(log.last(), Some((Finished | Missed, _))) {
+            let position = self.position();
+            log.push((self.step(0.0), position));
+        }
+        log
+    }
+
+    /// `Finished` must come within one update of the goal.
+    #[track_caller]
+    fn expect_to_finish(&mut self, goal: Goal) {
+        let (guidance, position) = *self.fly(40.0).last().unwrap();
+        let is_there = distance(position, goal.position()) < 0.3;
+        assert!(guidance == Finished && is_there, "{guidance:?} at {position:?}");
+    }
+
+    /// The speed of the first touch within `time` (s), which must have been announced.
+    fn impact(&mut self, site: &Site, time: f64) -> Option<f64> {
+        let (end, bare) = (self.plant.time() + time, site.clone().with_clearance_scale(0.0));
+        while self.plant.time() < end {
+            let (from, guidance) = (self.position(), self.step(0.0));
+            if bare.room([0.0; 3], [from, self.position()], 1.0, &mut ()) <= 0.0 {
+                assert_eq!(guidance, Emergency);
+                return Some(distance(from, self.position()) / 0.02);
+            }
+        }
+        None
+    }
+}
+
+fn hall(tolerance: f64) -> Problem<AveragedState> {
+    let start = AveragedState { w: 0.8, pitch: 0.15, frequency: 3.5, ..AveragedState::level(4.4) };
+    let goal = Goal::at(15.0, 2.3).with_max_speed(3.0).with_pitch(0.35, 0.7);
+    let site = Site::new(vec![[0.0, 0.0]], vec![wall(19.5, 0.0, 7.0)], 0.7).unwrap();
+    let mut rough = Disturbances::default();
+    (rough.latency, rough.ripple) = (0.04, 1.0);
+    Problem::new(start.at(0.0, 0.0, 2.0), goal.with_tolerance(tolerance))
+        .with_site(site.with_ceiling(7.0).unwrap())
+        .with_disturbances(rough)
+}
+
+fn bird() -> HybridPlanner<orni_dynamics::AveragedModel> {
+    HybridPlanner::new(AveragedVehicle::bird()).unwrap()
+}
+
+fn runs(count: usize) -> SimulationSettings {
+    let mut settings = SimulationSettings::default();
+    settings.runs = count;
+    settings
+}
+
+#[test]
+fn the_bird_perches_through_gusts_latency_and_ripple() {
+    let result = simulate(&bird(), &hall(0.05), &runs(16), || ()).unwrap();
+    let (open, closed) = (result.open_loop, result.closed_loop);
+    assert!(closed.success_rate > 0.8 && open.success_rate < 0.2, "{:?}", closed.faults());
+    assert!(closed.energy.mean < 170.0);
+}
+
+#[test]
+fn the_bird_turns_through_a_waypoint() {
+    let problem = Problem::new(AveragedState::level(6.0), Goal::at(20.0, 1.0).with_y(25.0))
+        .with_waypoints(vec![Waypoint::new([18.0, 4.0, 0.0], 0.5)]);
+    let closed = simulate(&bird(), &problem, &runs(6), || ()).unwrap().closed_loop;
+    assert!(closed.miss.median < 0.1 && closed.safe_rate == 1.0, "{:?}", closed.miss);
+    assert!(closed.runs.iter().all(|run| run.fault != Some(Fault::Waypoint)));
+}
+
+#[test]
+fn after_a_perch_that_is_not_caught_the_bird_does_not_crash() {
+    let problem = hall(0.002);
+    let mut flight = Loop::new(bird(), &problem);
+    assert!(matches!(flight.fly(10.0).last(), Some((Finished | Missed, _))));
+    assert!(flight.impact(&problem.site, 2.0).is_none_or(|speed| speed < 3.0));
+}
+
+#[test]
+fn the_errors_in_weight_and_wind_are_estimated() {
+    let mut problem = glide_to(60.0, -14.0);
+    problem.disturbances = None;
+    let mut flight = Loop::published(&problem);
+    let heavy = flight.pilot.model().with_errors(1.05, 1.0);
+    let windy = glide_to(60.0, -14.0).with_site(Site::default().with_wind([-1.5, 0.0]));
+    flight.plant = Plant::new(&heavy, &windy, 1, 0);
+    flight.fly(5.0);
+    let estimate = flight.pilot.estimate().unwrap();
+    assert!((estimate.mass - 1.05).abs() < 0.01 && (estimate.wind[0] + 1.5).abs() < 0.1);
+    flight.expect_to_finish(problem.goal);
+}
+
+#[test]
+fn a_budget_that_is_too_small_is_reported_and_grows() {
+    let problem = glide_to(45.0, -16.0).with_site(Site::default().with_wind([-8.5, 0.0]));
+    let (mut flight, mut settings) = (Loop::published(&problem), ReplanSettings::default());
+    settings.work = 20_000;
+    flight.pilot = Replanner::for_problem(flight.pilot.into_planner(), &problem, settings).unwrap();
+    assert_eq!((flight.step(0.0), flight.pilot.last_fault()), (SafeGlide, Some(Fault::Unverified)));
+    flight.expect_to_finish(problem.goal);
+}
+
+#[test]
+fn it_recovers_from_a_clock_that_jumps_and_reports_it() {
+    let problem = glide_to(60.0, -14.0);
+    let mut flight = Loop::published(&problem);
+    flight.fly(1.0);
+    assert_eq!((flight.step(-0.03), flight.pilot.last_error()), (OnTarget, None));
+    flight.step(100.0);
+    assert!(flight.step(0.0).is_warning());
+    assert!(flight.pilot.last_error().unwrap().to_string().contains("clock"));
+    flight.expect_to_finish(problem.goal);
+}
+
+#[test]
+fn it_never_finishes_away_from_the_goal() {
+    for (x, z) in [(12.0, 40.0), (-5.0, 0.0)] {
+        let log = Loop::published(&glide_to(x, z)).fly(6.0);
+        assert!(log.iter().all(|(guidance, _)| !matches!(guidance, Finished | OnTarget)), "{x}");
+    }
+    let mut flight = Loop::published(&glide_to(12.0, -2.0));
+    flight.step(0.0);
+    let broken = State { x: f64::NAN, ..State::level(6.0) };
+    for tick in 1..200 {
+        assert!(flight.pilot.update(0.02 * f64::from(tick), broken).guidance.is_warning());
+        assert!(flight.pilot.last_error().is_some());
+    }
+}
+
+#[test]
+fn a_wall_that_cannot_be_cleared_is_hit_slowly_if_at_all() {
+    let site = Site::new(vec![], vec![wall(15.0, -80.0, 30.0)], 0.3).unwrap();
+    let mut flight = Loop::published(&glide_to(40.0, -10.0).with_site(site.clone()));
+    assert!(flight.impact(&site, 12.0).is_none_or(|speed| speed < 4.0));
+}
+
+#[test]
+fn with_no_plan_it_keeps_off_the_ground() {
+    let site = Site::new(vec![[0.0, -1.5]], vec![], 0.2).unwrap();
+    let mut flight = Loop::published(&glide_to(-5.0, 0.0).with_site(site.clone()));
+    assert_eq!(flight.impact(&site, 6.0), None);
+}
+
+#[test]
+fn an_obstacle_over_the_goal_is_taken_in_though_the_goal_is_refused() {
+    let problem = glide_to(40.0, -9.0);
+    let mut flight = Loop::published(&problem);
+    flight.fly(1.0);
+    let block = vec![[38.0, -11.0], [42.0, -11.0], [42.0, -7.0], [38.0, -7.0]];
+    let site = Site::new(vec![], vec![block], 0.2).unwrap();
+    assert_eq!(
+        flight.pilot.retarget(problem.goal, site.clone()),
+        Err(ProblemError::Buried("goal"))
+    );
+    assert!(flight.pilot.command(flight.plant.time()).guidance.is_warning());
+    assert_ne!(flight.step(0.0), OnTarget);
+    assert_eq!(flight.impact(&site, 9.0), None);
+}
+
+#[test]
+fn the_same_goal_changes_nothing_and_a_new_one_leaves_no_stale_label() {
+    let problem = glide_to(30.0, -7.0);
+    let mut flight = Loop::published(&problem);
+    while flight.position()[0] < 29.0 {
+        flight.step(0.0);
+    }
+    flight.pilot.retarget(problem.goal, Site::default()).unwrap();
+    assert_eq!(flight.step(0.0), OnTarget);
+    let further = Goal::at(80.0, -20.0);
+    flight.pilot.retarget(further, Site::default()).unwrap();
+    assert_eq!(flight.pilot.command(flight.plant.time()).guidance, SafeGlide);
+    flight.expect_to_finish(further);
+}
+
+#[test]
+fn a_start_past_the_limit_on_pitch_is_recovered_from() {
+    let mut problem = glide_to(60.0, -18.0);
+    problem.start.pitch = -1.1;
+    let mut flight = Loop::published(&problem);
+    assert!(flight.step(0.0).is_warning() && flight.pilot.last_error().is_some());
+    flight.expect_to_finish(problem.goal);
+}
+
+#[test]
+fn a_reviewed_plan_is_the_one_that_is_flown() {
+    let problem = glide_to(50.0, -12.0);
+    let plan = HybridPlanner::new(Vehicle::default()).unwrap().plan(&problem).unwrap();
+    let mut flight = Loop::published(&problem);
+    flight.pilot.follow(&plan);
+    flight.fly(plan.duration() - 1.0);
+    assert_eq!(flight.pilot.plan(), Some((&plan, 0.0)));
+    flight.expect_to_finish(problem.goal);
+}
+
+#[test]
+fn a_flight_longer_than_the_feedbacks_window_arrives() {
+    let mut problem = glide_to(250.0, -60.0);
+    problem.disturbances = None;
+    let planner = HybridPlanner::new(Vehicle::default()).unwrap();
+    let result = simulate(&planner, &problem, &runs(3), || ()).unwrap();
+    assert!(result.plan.duration() > 20.0 && result.closed_loop.miss.median < 0.05);
+}
+
+#[test]
+fn a_plan_from_another_thread_may_come_late() {
+    let (problem, mut planner) =
+        (glide_to(50.0, -12.0), HybridPlanner::new(Vehicle::default()).unwrap());
+    let mut plant = Plant::new(planner.model(), &problem, 1, 0);
+    let mut pilot = Pilot::new(planner.model().clone(), problem.clone(), 1.0, 768).unwrap();
+    pilot.observe(0.0, 0.0, plant.measure()).unwrap();
+    let handover = pilot.handover().unwrap();
+    let rest = Problem::new(handover.state, problem.goal);
+    let mut planning = Some(std::thread::spawn(move || planner.plan(&rest).unwrap()));
+    let mut guidance = SafeGlide;
+    while !matches!(guidance, Finished | Missed) && plant.time() < 20.0 {
+        let now = plant.time();
+        pilot.observe(now, now, plant.measure()).unwrap();
+        if let Some(thread) = planning.take_if(|_| now > 0.3) {
+            pilot.follow(&thread.join().unwrap(), handover.time);
+        }
+        pilot.improve(&mut Meter::new(Budget::default()));
+        let command = pilot.command(now);
+        plant.advance([command.tail, command.frequency, 0.0], f64::INFINITY);
+        guidance = command.guidance;
+    }
+    assert_eq!(guidance, Finished);
+}
