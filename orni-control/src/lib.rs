@@ -14,9 +14,9 @@
 //! let mut plan = Plan::from(vec![glide]);
 //! (plan.start, plan.end) = (start, end);
 //!
-//! let mut pilot = Pilot::new(model, Problem::new(start, Goal::at(end.x, end.z)), 1.0, 16)?;
+//! let mut pilot = Pilot::new(model.clone(), Problem::new(start, Goal::at(end.x, end.z)), 1.0, 64)?;
 //! pilot.observe(0.0, 0.0, start.at(0.0, 0.2).into())?;
-//! pilot.follow(&plan, 0.0);
+//! pilot.follow(&plan, &model, 0.0);
 //! pilot.improve(&mut Meter::new(Budget::default()));
 //! assert_eq!(pilot.command(0.0).guidance, Guidance::OnTarget);
 //! # Ok::<(), Box<dyn std::error::Error>>(())

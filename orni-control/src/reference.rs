@@ -15,6 +15,8 @@ const NEAR_GOAL: f64 = 1.0;
 #[derive(Clone)]
 pub(crate) struct Reference<M: Flyer> {
     pub plan: Plan<M>,
+    /// What it was made for.
+    model: M,
     /// The maneuver that is being read, and how much of it has been (s).
     index: usize,
     elapsed: f64,
@@ -28,12 +30,13 @@ pub(crate) fn stage_time<M: Flyer>(model: &M) -> f64 {
 }
 
 impl<M: Flyer> Reference<M> {
-    pub fn with_capacity(maneuvers: usize) -> Self {
+    pub fn with_capacity(model: M, maneuvers: usize) -> Self {
         let plan = Plan::from(Vec::with_capacity(maneuvers));
-        Self { motion: M::State::default().into(), plan, index: 0, elapsed: 0.0 }
+        Self { motion: M::State::default().into(), plan, model, index: 0, elapsed: 0.0 }
     }
 
-    pub fn restart(&mut self, plan: &Plan<M>) {
+    pub fn restart(&mut self, plan: &Plan<M>, model: &M) {
+        self.model.clone_from(model);
         self.plan.copy_from(plan);
         (self.index, self.elapsed, self.motion) = (0, 0.0, plan.start.into());
     }
@@ -49,7 +52,8 @@ impl<M: Flyer> Reference<M> {
     }
 
     /// The next stage's start, controls and duration (s).
-    pub fn next(&mut self, model: &M) -> Option<(Point<M>, Controls, f64)> {
+    pub fn next(&mut self) -> Option<(Point<M>, Controls, f64)> {
+        let model = &self.model;
         let maneuver = *self.plan.maneuvers.get(self.index)?;
         let (controls, left) =
             (from_model::<M>(maneuver.control()), maneuver.duration() - self.elapsed);

@@ -135,6 +135,11 @@ impl<M: Model> HybridPlanner<M> {
         Planner::plan(self, problem)
     }
 
+    /// Exchanges its model for one so like it that the same guesses serve.
+    pub(crate) fn swap_model(&mut self, model: &mut M) {
+        core::mem::swap(&mut self.model, model);
+    }
+
     /// Corrects the maneuvers in `plan`, and plans afresh if there are none or that fails.
     pub(crate) fn replan(
         &mut self,

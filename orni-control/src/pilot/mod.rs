@@ -77,10 +77,10 @@ impl<M: Flyer> Pilot<M> {
         Ok(Self {
             problem,
             margin,
+            reference: Reference::with_capacity(model.clone(), max_maneuvers),
             estimator: Estimator::new(Predictor { model, site, drift: [0.0; 3], expected }, glide),
             present: None,
             now: f64::NEG_INFINITY,
-            reference: Reference::with_capacity(max_maneuvers),
             track: Track::new(max_maneuvers.clamp(8, WINDOW)),
             plan_start: None,
             forecast: None,

@@ -55,7 +55,9 @@ impl<M: Flyer> Pilot<M> {
         });
         let is_wanted = match (self.forecast, self.guidance) {
             (Some(forecast), _) => {
-                let near = goal.tolerance + DRIFT_SHARE * length(way);
+                // Adding a flap is dear, but adjusting one is not.
+                let adjusts = matches!(self.track.aim, Aim::Goal) && self.track.has_fixed_flaps();
+                let near = goal.tolerance + if adjusts { 0.0 } else { DRIFT_SHARE * length(way) };
                 let is_off = !(forecast.miss < near) || !self.reference.plan.arrives();
                 (is_off && horizon > 3.0 * predictor.model.min_duration()) || is_urgent
             }
@@ -86,16 +88,16 @@ impl<M: Flyer> Pilot<M> {
         glide.best(predictor, &point, [0.0; 2]).impact.is_none()
     }
 
-    /// Flies `plan` from `time` (s), and holds the present command until then. The next
-    /// [`improve`](Self::improve) gives it its feedback.
-    pub fn follow(&mut self, plan: &Plan<M>, time: f64) {
+    /// Flies a `plan` that was made for `model` from `time` (s), and holds the present command until
+    /// then. The next [`improve`](Self::improve) gives it its feedback.
+    pub fn follow(&mut self, plan: &Plan<M>, model: &M, time: f64) {
         let waiting = self.present.filter(|_| time > self.now + INSTANT);
         let first = waiting.map(|point| (point, self.wing.controls, time - self.now));
         self.leave_plan(Guidance::LastGoodPlan);
-        self.reference.restart(plan);
+        self.reference.restart(plan, model);
         self.track.restart(if first.is_some() { self.now } else { time }, first);
         let tolerance = self.problem.goal.tolerance;
-        self.track.extend(&self.estimator.nominal, &mut self.reference, tolerance);
+        self.track.extend(&mut self.reference, tolerance);
         self.plan_start = Some(time);
     }
 
@@ -132,7 +134,7 @@ impl<M: Flyer> Pilot<M> {
 
     fn improve_track(&mut self, present: Point<M>, meter: &mut Meter<'_>) {
         let Self { problem, estimator, reference, track, .. } = self;
-        track.extend(&estimator.nominal, reference, problem.goal.tolerance);
+        track.extend(reference, problem.goal.tolerance);
         let objective = objective(problem, estimator, reference, self.margin);
         if self.forecast.is_none() {
             track.linearise(&objective, meter);

@@ -112,12 +112,17 @@ impl<M: Flyer> Track<M> {
     }
 
     /// Reads stages from `reference` until the window is full.
-    pub fn extend(&mut self, model: &M, reference: &mut Reference<M>, tolerance: f64) {
+    pub fn extend(&mut self, reference: &mut Reference<M>, tolerance: f64) {
         let (had, room) = (self.knots.len(), self.window.saturating_sub(self.knots.len()));
-        self.knots.extend(core::iter::from_fn(|| reference.next(model)).take(room).map(Knot::new));
+        self.knots.extend(core::iter::from_fn(|| reference.next()).take(room).map(Knot::new));
         if self.knots.len() > had {
             self.aim = reference.aim(tolerance);
         }
+    }
+
+    /// Whether it has flaps to come that feedback cannot change.
+    pub fn has_fixed_flaps(&self) -> bool {
+        M::MODES > 1 && self.knots.iter().any(|knot| knot.controls[FREQUENCY] > 0.0)
     }
 
     pub fn end_time(&self) -> f64 {
@@ -188,13 +193,13 @@ impl<M: Flyer> Track<M> {
             });
             let factor = better.as_ref().map_or(10.0, |b| if b.2 < 0.5 { 2.0 } else { 0.3 });
             self.damping = (self.damping * factor).clamp(DAMPING[0], DAMPING[1]);
-            let Some((tried, end, _)) = better else { continue };
+            let Some((tried, end, share)) = better else { continue };
             self.accept(end);
             forecast = tried;
             if self.retime(objective) {
                 forecast = self.fly_as_it_is(objective, start);
             }
-            if tried.cost > (1.0 - SETTLED) * before {
+            if tried.cost > (1.0 - SETTLED * share) * before {
                 break;
             }
         }

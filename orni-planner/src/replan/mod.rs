@@ -141,7 +141,7 @@ impl<M: Flyer> Replanner<M> {
         if self.last_error.is_none() {
             self.now = now;
             if core::mem::take(&mut self.is_loaded) {
-                self.pilot.follow(&self.reviser.draft, now);
+                self.pilot.follow(&self.reviser.draft, self.reviser.planner.model(), now);
             }
         }
     }

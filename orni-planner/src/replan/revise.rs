@@ -10,10 +10,10 @@ use crate::hybrid::Revision;
 use crate::{Budget, Disturbances, Fault, HybridPlanner, Plan, Planner, Problem, ProblemError};
 
 /// Another plan will not help sooner than this (s), or than this share of the last one's length.
-const PAUSE: f64 = 1.0;
+const PAUSE: f64 = 0.5;
 const PAUSE_SHARE: f64 = 0.02;
 /// The share of that pause that is kept when the flight leads into the site.
-const URGENCY: f64 = 0.3;
+const URGENCY: f64 = 0.6;
 /// Plans keep room for at most this many times the usual gusts. More would leave no way through.
 const MAX_GUST: f64 = 2.0;
 /// The most times that the budget is doubled.
@@ -98,7 +98,13 @@ impl<M: Flyer> Reviser<M> {
         self.draft_the_rest(pilot, time);
         // A plan that is under way is not given up for one with no room to correct.
         let is_flying = !is_urgent && pilot.plan().is_some_and(|(plan, _)| plan.arrives());
-        self.plan(!is_flying, meter)?;
+        // The plan is for the airframe as it has been found to be.
+        let [mass, drag] = pilot.estimate().map_or([1.0; 2], |found| [found.mass, found.drag]);
+        let mut model = self.planner.model().with_errors(mass, drag);
+        self.planner.swap_model(&mut model);
+        let planned = self.plan(!is_flying, meter);
+        self.planner.swap_model(&mut model);
+        planned?;
 
         let draft = &self.draft;
         let is_cut_short = !draft.arrives() && meter.is_exhausted();
@@ -108,14 +114,10 @@ impl<M: Flyer> Reviser<M> {
         (self.planned, self.fault) =
             (now, if is_cut_short { Some(Fault::Unverified) } else { draft.fault });
         let is_better = draft.arrives()
-            || (!is_flying
-                && !is_urgent
-                && !is_cut_short
-                && draft.is_clear()
-                && pilot.has_way_out(draft.end));
+            || (!is_flying && !is_urgent && draft.is_clear() && pilot.has_way_out(draft.end));
         self.is_adopted = is_better && draft.duration() > 0.0;
         if self.is_adopted {
-            pilot.follow(draft, time);
+            pilot.follow(draft, &model, time);
             pilot.improve(meter);
             self.is_adopted = pilot.plan().is_some();
         }

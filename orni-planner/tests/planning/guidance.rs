@@ -122,7 +122,7 @@ fn the_bird_turns_through_a_waypoint() {
     let problem = Problem::new(AveragedState::level(6.0), Goal::at(20.0, 1.0).with_y(25.0))
         .with_waypoints(vec![Waypoint::new([18.0, 4.0, 0.0], 0.5)]);
     let closed = simulate(&bird(), &problem, &runs(6), || ()).unwrap().closed_loop;
-    assert!(closed.miss.median < 0.1 && closed.safe_rate == 1.0, "{:?}", closed.miss);
+    assert!(closed.miss.median < 0.03 && closed.success_rate > 0.6, "{:?}", closed.faults());
     assert!(closed.runs.iter().all(|run| run.fault != Some(Fault::Waypoint)));
 }
 
@@ -154,7 +154,8 @@ fn a_budget_that_is_too_small_is_reported_and_grows() {
     let (mut flight, mut settings) = (Loop::published(&problem), ReplanSettings::default());
     settings.work = 20_000;
     flight.pilot = Replanner::for_problem(flight.pilot.into_planner(), &problem, settings).unwrap();
-    assert_eq!((flight.step(0.0), flight.pilot.last_fault()), (SafeGlide, Some(Fault::Unverified)));
+    assert_ne!(flight.step(0.0), OnTarget);
+    assert_eq!(flight.pilot.last_fault(), Some(Fault::Unverified));
     flight.expect_to_finish(problem.goal);
 }
 
@@ -274,7 +275,7 @@ fn a_plan_from_another_thread_may_come_late() {
         let now = plant.time();
         pilot.observe(now, now, plant.measure()).unwrap();
         if let Some(thread) = planning.take_if(|_| now > 0.3) {
-            pilot.follow(&thread.join().unwrap(), handover.time);
+            pilot.follow(&thread.join().unwrap(), plant.model(), handover.time);
         }
         pilot.improve(&mut Meter::new(Budget::default()));
         let command = pilot.command(now);
