@@ -46,7 +46,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Plan(plan::Arguments),
+    Plan(Box<plan::Arguments>),
     Simulate(simulate::Arguments),
     Pilot(pilot::Arguments),
     Fit(fit::Arguments),

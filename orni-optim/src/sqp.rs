@@ -90,8 +90,8 @@ pub struct Sqp {
     /// The longest move that the last line search supports.
     step_limit: f64,
     iterations: usize,
-    /// False if the programme could not be evaluated again at the present point.
-    is_evaluated: bool,
+    /// Whether the programme is evaluated at `point`. Only the budget should ever prevent that.
+    evaluated: bool,
 }
 
 impl Sqp {
@@ -110,7 +110,7 @@ impl Sqp {
             gradient_change: vector(),
             step_limit: 0.0,
             iterations: 0,
-            is_evaluated: false,
+            evaluated: false,
         }
     }
 
@@ -124,14 +124,15 @@ impl Sqp {
         }
         self.subproblem.restart(program.variables(), options.initial_curvature);
         (self.options, self.step_limit, self.iterations) = (options, options.max_step, 0);
-        (self.record, self.is_evaluated) = ((program.violation(), program.cost()), true);
+        self.evaluated = true;
+        self.record = (program.violation(), program.cost());
 
         let mut stop = self.descend(program);
         // Once the budget is out, the programme may be only partly evaluated.
         if stop != Stop::Infeasible && program.spend(0) {
             stop = self.restore(program).unwrap_or(stop);
         }
-        if self.point != self.best || !program.spend(0) {
+        if self.point != self.best || !self.evaluated {
             program.evaluate(&mut self.best);
         }
         let violation = self.record.0;
@@ -193,10 +194,7 @@ impl Sqp {
     /// Takes one step, and returns whether it promised a gain worth having. `None` if no step
     /// helped; the point is then as it was.
     fn iterate(&mut self, program: &mut dyn Program, with_cost: bool) -> Option<bool> {
-        if !self.is_evaluated {
-            return None;
-        }
-        self.iterations += 1;
+        self.iterations += self.evaluated.then_some(1)?;
         let (cost, violation) = (program.cost(), program.violation());
         self.solve_subproblem(program, with_cost, violation);
         let Quadratic { step, hessian_step, .. } = &self.subproblem;
@@ -227,7 +225,7 @@ impl Sqp {
             }
             share *= BACKTRACKING;
         }
-        self.is_evaluated = program.evaluate(&mut self.point);
+        self.evaluated = program.evaluate(&mut self.point);
         None
     }
 
