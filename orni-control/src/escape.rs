@@ -1,6 +1,7 @@
 //! A way out: the best of a family of simple laws, each flown through the model against the site.
 
 use orni_math::{Vector, distance, each};
+use orni_trajectory::Meter;
 
 use crate::flyer::Flyer;
 use crate::predictor::{Controls, FREQUENCY, Point, Predictor, ROLL, TAIL, from_model, range};
@@ -30,6 +31,8 @@ const TUMBLE_SPEED: f64 = 12.0;
 const POSTPONEMENT: f64 = 0.5;
 /// The room to keep beyond the clearance is as far as a gust carries in this time (s).
 const GUST_REACH: f64 = 1.5;
+/// About what flying one escape costs, in the steps of a budget.
+const WORK: usize = 400;
 /// An escape that costs less than this is not worth improving.
 const GOOD_ENOUGH: f64 = 0.05;
 
@@ -73,20 +76,22 @@ impl Escape {
         self.controls.with(TAIL, tail.max(low).min(high))
     }
 
-    /// This escape if it is still good from `start`, or else the best. `times` are that of the start,
+    /// This escape if it is still good from `start`, or else the best that `meter` allows.
+    /// `times` are that of the start,
     /// and the one until which the wing must go on as it is (s).
     pub fn best<M: Flyer>(
         self,
         predictor: &Predictor<M>,
         start: &Point<M>,
         times: [f64; 2],
+        meter: &mut Meter<'_>,
     ) -> Self {
         let mut best = self.flown(predictor, start, times);
         let rolls = if M::TURNING_CONTROL.is_some() { &ROLLS[..] } else { &ROLLS[..1] };
         for dive in DIVE_TIMES {
             for (&roll, frequency) in rolls.iter().flat_map(|roll| FREQUENCIES.map(|f| (roll, f))) {
                 for pitch in PITCHES {
-                    if best.cost < GOOD_ENOUGH {
+                    if best.cost < GOOD_ENOUGH || !meter.spend(WORK) {
                         return best;
                     }
                     let other = Self::new(&predictor.model, pitch, frequency, roll);

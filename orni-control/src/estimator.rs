@@ -259,7 +259,9 @@ impl<M: Flyer> Estimator<M> {
         let read = |i: usize| sensed.get(i).copied().or_else(|| ground[i - sensed.len()]);
         let surprises = offsets(each!(|i| read(i).unwrap_or(0.0)));
         let mut noise = self.predictor.expected;
-        noise.pitch_rate_noise += RIPPLE_PITCH_RATE * noise.ripple * M::LAGS.min(1) as f64;
+        if self.nominal.hidden_stroke(&self.point.motion)[1] > 0.0 {
+            noise.pitch_rate_noise += RIPPLE_PITCH_RATE * noise.ripple;
+        }
         let mut change = [0.0; STATES];
         for i in (0..OUTPUTS).filter(|&i| read(i).is_some()) {
             let along = |vector: &[f64; STATES]| -> f64 {

@@ -123,9 +123,9 @@ fn bounded_law<const N: usize, const U: usize>(
         }
         for i in 0..U {
             let (row, step, gain) = (matrix[i], law.step[i], law.gain[i]);
-            for j in 0..U {
-                let factor = if i == j { 1.0 / row[i] - 1.0 } else { -matrix[j][i] / row[i] };
-                add_scaled(&mut matrix[j], factor, &row);
+            for (j, other) in matrix.iter_mut().enumerate() {
+                let factor = if i == j { 1.0 / row[i] - 1.0 } else { -other[i] / row[i] };
+                add_scaled(other, factor, &row);
                 add_scaled(&mut law.gain[j], factor, &gain);
                 law.step[j] += factor * step;
             }

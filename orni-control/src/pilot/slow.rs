@@ -2,7 +2,7 @@
 
 use orni_dynamics::ModelExt;
 use orni_math::{Vector, length};
-use orni_trajectory::{Meter, Plan};
+use orni_trajectory::{Budget, Meter, Plan};
 
 use super::{Pilot, objective};
 use crate::command::Guidance;
@@ -85,7 +85,7 @@ impl<M: Flyer> Pilot<M> {
         let (predictor, glide) =
             (&self.estimator.predictor, Escape::glide(&self.estimator.nominal));
         let point = Point::calm(state.into(), glide.controls(&predictor.model, 0.0, None));
-        glide.best(predictor, &point, [0.0; 2]).impact.is_none()
+        glide.best(predictor, &point, [0.0; 2], &mut Meter::new(Budget::default())).impact.is_none()
     }
 
     /// Flies a `plan` that was made for `model` from `time` (s), and holds the present command until
@@ -120,7 +120,7 @@ impl<M: Flyer> Pilot<M> {
         if self.plan_start.is_none() || impact.is_some() {
             let predictor = &self.estimator.predictor;
             let wait = self.wing.wait(&predictor.model, self.now);
-            self.escape = self.escape.best(predictor, &present, [self.now, self.now + wait]);
+            self.escape = self.escape.best(predictor, &present, [self.now, self.now + wait], meter);
             let is_better =
                 |[_, speed]: [f64; 2]| self.escape.impact.unwrap_or(0.0) < WORTH_ABORTING * speed;
             if impact.is_some_and(is_better) {
