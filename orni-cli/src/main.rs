@@ -6,6 +6,7 @@ mod failure;
 mod fit;
 mod options;
 mod output;
+mod pilot;
 mod plan;
 mod plot;
 mod progress;
@@ -47,6 +48,7 @@ struct Arguments {
 enum Command {
     Plan(Box<plan::Arguments>),
     Simulate(simulate::Arguments),
+    Pilot(pilot::Arguments),
     Fit(fit::Arguments),
     Generate(data::Generate),
     Import(data::Import),
@@ -72,6 +74,7 @@ fn run(Arguments { command, threads }: Arguments) -> Result<Exit> {
     let exit = match command {
         Command::Plan(arguments) => arguments.run(threads, &mut out),
         Command::Simulate(arguments) => arguments.run(threads, &mut out),
+        Command::Pilot(arguments) => arguments.run(&mut out),
         Command::Fit(arguments) => arguments.run(&mut out),
         Command::Generate(arguments) => arguments.run(threads, &mut out),
         Command::Import(arguments) => arguments.run(&mut out),

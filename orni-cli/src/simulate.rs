@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clap::Args;
-use orni::planner::{Proposer, Runs, Simulation, SimulationSettings, load_scenario, simulate};
-use orni::{Status, Vehicle};
+use orni::planner::{
+    Flyer, Ornithopter, Runs, Simulation, SimulationSettings, load_scenario, simulate,
+};
+use orni::{Fault, HybridPlanner, Planner, Status};
 use serde::Serialize;
 
 use crate::failure::{Exit, Result, note};
-use crate::options::{self, Threads, VehicleOption};
+use crate::options::{self, AnyPlanner, Threads, VehicleOption};
 use crate::output::{Out, check_outputs, counted, json_line, table, write_text};
 use crate::{plan, plot, progress};
 
@@ -35,7 +37,7 @@ pub struct Arguments {
     /// The same seed gives the same flights, on any number of threads
     #[arg(long, value_name = "N", default_value_t = USUAL.seed)]
     seed: u64,
-    /// How often the closed loop replans (Hz)
+    /// How often the closed loop measures and steers (Hz)
     #[arg(long, value_name = "HZ", default_value_t = USUAL.replan_rate)]
     replan_rate: f64,
     /// Room to correct, at a cost in energy: from 0, on the edge of the limits, to 5
@@ -55,40 +57,71 @@ pub struct Arguments {
     /// Draw the fan of paths, and the spread of the misses
     #[arg(long, value_name = "FILE.svg", value_parser = options::svg)]
     plot: Option<PathBuf>,
+    /// Write each closed-loop run, with its path, as a line of JSON
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
     #[command(flatten)]
     disturbances: Disturbances,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Disturbances")]
+#[command(next_help_heading = "Disturbances, in place of the scenario's or the defaults")]
 struct Disturbances {
     /// Gusts on each axis, RMS (m/s)
-    #[arg(long, value_name = "M/S", default_value_t = USUAL.disturbances.gust)]
-    gust: f64,
+    #[arg(long, value_name = "M/S")]
+    gust: Option<f64>,
     /// The gusts' correlation time (s)
-    #[arg(long, value_name = "S", default_value_t = USUAL.disturbances.gust_time)]
-    gust_time: f64,
+    #[arg(long, value_name = "S")]
+    gust_time: Option<f64>,
     /// The standard deviation of measured position (m)
-    #[arg(long, value_name = "M", default_value_t = USUAL.disturbances.position_noise)]
-    position_noise: f64,
+    #[arg(long, value_name = "M")]
+    position_noise: Option<f64>,
     /// That of air and ground velocity (m/s)
-    #[arg(long, value_name = "M/S", default_value_t = USUAL.disturbances.velocity_noise)]
-    velocity_noise: f64,
+    #[arg(long, value_name = "M/S")]
+    velocity_noise: Option<f64>,
     /// That of pitch (rad)
-    #[arg(long, value_name = "RAD", default_value_t = USUAL.disturbances.pitch_noise)]
-    pitch_noise: f64,
+    #[arg(long, value_name = "RAD")]
+    pitch_noise: Option<f64>,
     /// That of pitch rate (rad/s)
-    #[arg(long, value_name = "RAD/S", default_value_t = USUAL.disturbances.pitch_rate_noise)]
-    pitch_rate_noise: f64,
+    #[arg(long, value_name = "RAD/S")]
+    pitch_rate_noise: Option<f64>,
     /// The tail servo's time constant (s)
-    #[arg(long, value_name = "S", default_value_t = USUAL.disturbances.tail_lag)]
-    tail_lag: f64,
+    #[arg(long, value_name = "S")]
+    tail_lag: Option<f64>,
     /// The greatest error in mass, as a share
-    #[arg(long, value_name = "SHARE", default_value_t = USUAL.disturbances.mass_error)]
-    mass_error: f64,
+    #[arg(long, value_name = "SHARE")]
+    mass_error: Option<f64>,
     /// The greatest error in drag, as a share
-    #[arg(long, value_name = "SHARE", default_value_t = USUAL.disturbances.drag_error)]
-    drag_error: f64,
+    #[arg(long, value_name = "SHARE")]
+    drag_error: Option<f64>,
+    /// The age of each measurement (s)
+    #[arg(long, value_name = "S")]
+    latency: Option<f64>,
+    /// How far an averaged vehicle's lift swings with the stroke at full frequency, in weights
+    #[arg(long, value_name = "WEIGHTS")]
+    ripple: Option<f64>,
+}
+
+impl Disturbances {
+    fn over(&self, mut stated: orni::planner::Disturbances) -> orni::planner::Disturbances {
+        let pairs = [
+            (self.gust, &mut stated.gust),
+            (self.gust_time, &mut stated.gust_time),
+            (self.position_noise, &mut stated.position_noise),
+            (self.velocity_noise, &mut stated.velocity_noise),
+            (self.pitch_noise, &mut stated.pitch_noise),
+            (self.pitch_rate_noise, &mut stated.pitch_rate_noise),
+            (self.tail_lag, &mut stated.tail_lag),
+            (self.mass_error, &mut stated.mass_error),
+            (self.drag_error, &mut stated.drag_error),
+            (self.latency, &mut stated.latency),
+            (self.ripple, &mut stated.ripple),
+        ];
+        for (given, value) in pairs {
+            *value = given.unwrap_or(*value);
+        }
+        stated
+    }
 }
 
 #[derive(Serialize)]
@@ -111,10 +144,18 @@ struct Figures {
     miss_max: f64,
     energy_median: f64,
     energy_mean: f64,
+    faults: Vec<Failures>,
+}
+
+#[derive(Serialize)]
+struct Failures {
+    fault: Fault,
+    runs: usize,
 }
 
 impl From<&Runs> for Figures {
-    fn from(&Runs { success_rate, safe_rate, clearance_rate, miss, energy, .. }: &Runs) -> Self {
+    fn from(runs: &Runs) -> Self {
+        let Runs { success_rate, safe_rate, clearance_rate, miss, energy, .. } = *runs;
         Self {
             success_rate,
             safe_rate,
@@ -124,6 +165,11 @@ impl From<&Runs> for Figures {
             miss_max: miss.max,
             energy_median: energy.median,
             energy_mean: energy.mean,
+            faults: runs
+                .faults()
+                .into_iter()
+                .map(|(fault, runs)| Failures { fault, runs })
+                .collect(),
         }
     }
 }
@@ -131,17 +177,27 @@ impl From<&Runs> for Figures {
 impl Arguments {
     pub fn run(self, threads: Threads, out: &mut Out) -> Result<Exit> {
         let inputs = [Some(&self.scenario), self.vehicle.path.as_ref(), self.model.as_ref()];
-        check_outputs(&[self.plot.as_ref()], &inputs)?;
-        let proposer = self.model.as_ref().map(Proposer::load).transpose()?;
-        let usual = proposer.as_ref().map_or_else(Vehicle::default, |model| *model.vehicle());
-        let vehicle = self.vehicle.load_or(usual)?;
-        let mut problem = load_scenario(&self.scenario, &vehicle)?;
+        check_outputs(&[self.plot.as_ref(), self.export.as_ref()], &inputs)?;
+        match self.vehicle.planner(self.model.as_ref())? {
+            AnyPlanner::Published(planner) => self.fly(&planner, threads, out),
+            AnyPlanner::Averaged(planner) => self.fly(&planner, threads, out),
+        }
+    }
+
+    fn fly<M: Ornithopter + Flyer>(
+        &self,
+        planner: &HybridPlanner<M>,
+        threads: Threads,
+        out: &mut Out,
+    ) -> Result<Exit> {
+        let mut problem = load_scenario(&self.scenario, planner.model().vehicle())?;
         problem.goal.tolerance = self.tolerance.unwrap_or(problem.goal.tolerance);
-        let planner = plan::hybrid(vehicle, proposer)?;
+        problem.disturbances =
+            Some(self.disturbances.over(problem.disturbances.unwrap_or_default()));
 
         threads.start_pool()?;
         let bar = progress::bar("flying", self.runs);
-        let simulation = simulate(&planner, &problem, &self.settings(), || bar.inc(1))?;
+        let simulation = simulate(planner, &problem, &self.settings(), || bar.inc(1))?;
         drop(bar);
         if !simulation.plan.is_reached() {
             note("the goal is not reached even without disturbances");
@@ -150,6 +206,10 @@ impl Arguments {
             write_text(path, &plot::fan(&problem, &simulation)?)?;
         }
         let Simulation { plan, open_loop, closed_loop, .. } = &simulation;
+        if let Some(path) = &self.export {
+            let lines = closed_loop.runs.iter().map(|run| Ok(serde_json::to_string(run)? + "\n"));
+            write_text(path, &lines.collect::<Result<String>>()?)?;
+        }
         let (open_loop, closed_loop) = (open_loop.into(), closed_loop.into());
         let report = Report {
             runs: self.runs,
@@ -170,12 +230,6 @@ impl Arguments {
         let mut settings = *USUAL;
         (settings.runs, settings.seed) = (self.runs, self.seed);
         (settings.replan_rate, settings.replanning.margin) = (self.replan_rate, self.margin);
-        let (given, plant) = (&self.disturbances, &mut settings.disturbances);
-        (plant.gust, plant.gust_time, plant.tail_lag) =
-            (given.gust, given.gust_time, given.tail_lag);
-        (plant.position_noise, plant.velocity_noise) = (given.position_noise, given.velocity_noise);
-        (plant.pitch_noise, plant.pitch_rate_noise) = (given.pitch_noise, given.pitch_rate_noise);
-        (plant.mass_error, plant.drag_error) = (given.mass_error, given.drag_error);
         settings
     }
 }
@@ -195,5 +249,14 @@ fn print(out: &mut Out, report: &Report, tolerance: f64) -> io::Result<()> {
         row("mean energy (J)", |runs| format!("{:.1}", runs.energy_mean)),
     ];
     table(out, [&counted(report.runs, "run"), "open loop", "closed loop"], rows)?;
-    writeln!(out, "\nA success stays safe, and meets the goal within {tolerance} m.")
+    writeln!(out, "\nA success stays safe, and meets the goal within {tolerance} m.")?;
+    for &Failures { fault, runs } in &report.closed_loop.faults {
+        let cause: &dyn std::fmt::Display = if fault == Fault::Impact {
+            &"the flight hits the ground or an obstacle"
+        } else {
+            &fault
+        };
+        writeln!(out, "In {} of the closed loop, {cause}.", counted(runs, "run"))?;
+    }
+    Ok(())
 }

@@ -4,6 +4,7 @@
 //! | To | Use |
 //! |---|---|
 //! | minimise a cost under constraints, in up to a few hundred variables | [`Sqp`] on a [`Program`] |
+//! | find a feedback law along a trajectory | [`Riccati`] |
 //! | solve an optimal control problem of thousands of stages | [`StagedSqp`] on a [`StagedProgram`] |
 //! | fit a few dozen unknowns to any number of residuals | [`least_squares`], which allocates as it goes |
 //! | test a program's derivatives | [`gradient_error`] |
@@ -13,6 +14,7 @@ extern crate alloc;
 
 mod dense;
 pub mod least_squares;
+mod lqr;
 mod program;
 mod quadratic;
 mod riccati;
@@ -20,6 +22,7 @@ mod sqp;
 mod staged;
 mod summary;
 
+pub use lqr::{LqrColumn, LqrLaw, Riccati};
 pub use program::{Program, gradient_error};
 pub use riccati::{LinearStage, MAX_CONTROLS, ROW, Row};
 pub use sqp::{Sqp, SqpOptions};

@@ -70,6 +70,8 @@ pub use learned::{Evaluation, FlownEvaluation, Generator, Training, evaluate};
 #[cfg(feature = "train")]
 pub use learning_error::LearningError;
 #[doc(inline)]
+pub use orni_control::{Command, Estimate, Flyer, Guidance, Measurement};
+#[doc(inline)]
 pub use orni_trajectory::{
     Budget, Disturbances, Fault, Goal, MAX_DISTANCE, Plan, Problem, ProblemError, Route, Setpoint,
     Setpoints, SetupError, Status, Waypoint, verify,
@@ -85,7 +87,7 @@ pub use proposer::{ProposerProgress, ProposerTraining, TailLoss, Trainable};
 pub use published::maneuver_set::ManeuverSet;
 pub use published::ospa::{OspaPlanner, OspaSettings};
 pub use refiner::Refiner;
-pub use replan::{Command, Guidance, Measurement, ReplanSettings, Replanner};
+pub use replan::{ReplanSettings, Replanner};
 #[cfg(feature = "train")]
 pub use simulate::{Run, Runs, Simulation, SimulationSettings, simulate};
 

@@ -6,8 +6,8 @@ mod flights;
 mod support;
 
 use allocation_counter::measure;
-use orni_dynamics::{State, Vehicle};
-use orni_planner::{Budget, Goal, HybridPlanner, Planner, Problem, Replanner};
+use orni_dynamics::{AveragedState, AveragedVehicle, State, Vehicle};
+use orni_planner::{Budget, Goal, HybridPlanner, Planner, Problem, Replanner, Waypoint};
 use support::{Draw, model};
 
 #[test]
@@ -54,6 +54,22 @@ fn replanning_allocates_nothing() {
         }
     });
     assert_eq!(counted.count_total, 0);
+}
+
+#[test]
+fn a_turning_bird_is_flown_through_a_waypoint_without_allocating() {
+    let problem = Problem::new(AveragedState::level(6.0), Goal::at(30.0, 0.0).with_y(12.0))
+        .with_waypoints(vec![Waypoint::new([15.0, 1.0, 0.0], 0.5)]);
+    let mut planner = HybridPlanner::new(AveragedVehicle::bird()).unwrap().without_proposer();
+    let plan = planner.plan(&problem).unwrap();
+    let points: Vec<_> = plan.setpoints(planner.model(), 0.1).collect();
+    let mut pilot = Replanner::for_problem(planner, &problem, Default::default()).unwrap();
+    let counted = measure(|| {
+        for point in &points {
+            pilot.update(point.time, point.state);
+        }
+    });
+    assert!(plan.is_reached() && counted.count_total == 0, "{counted:?}");
 }
 
 #[test]

@@ -17,7 +17,6 @@ use orni::planner::{
 use orni::solver::{Answer, Solution, Solver};
 use orni::{AveragedState, FlightModel, Goal, OspaPlanner, Problem};
 
-pub use crate::options::hybrid;
 pub use report::tally as print_tally;
 pub use task::tolerance;
 

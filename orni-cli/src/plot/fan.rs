@@ -1,7 +1,7 @@
 //! A simulation: the fan of paths, and the spread of the misses.
 
 use orni::Problem;
-use orni::planner::{Runs, Simulation};
+use orni::planner::{Flyer, Runs, Simulation};
 use plotters::style::Color;
 
 use super::Point;
@@ -12,7 +12,7 @@ use crate::failure::Result;
 /// More paths of a kind would only hide one another.
 const MAX_PATHS: usize = 100;
 
-pub fn fan(problem: &Problem, simulation: &Simulation) -> Result<String> {
+pub fn fan<M: Flyer>(problem: &Problem<M::State>, simulation: &Simulation<M>) -> Result<String> {
     let Simulation { open_loop, closed_loop, .. } = simulation;
     let (open, closed) = (open_loop.miss.median, closed_loop.miss.median);
     let title = format!(
@@ -23,7 +23,7 @@ pub fn fan(problem: &Problem, simulation: &Simulation) -> Result<String> {
     page(&title, 640.0, |area| {
         let (above, below) = area.split_vertically(px(400.0));
         let extent = fans.iter().flat_map(|(paths, _)| paths.iter().flatten().copied());
-        scene::<orni::FlightModel>(&above, problem, extent, |panel| {
+        scene::<M>(&above, problem, extent, |panel| {
             for (paths, colour) in &fans {
                 let style = stroke(colour.mix((4.0 / paths.len() as f64).clamp(0.25, 1.0)), 1.0);
                 paths.iter().try_for_each(|path| panel.line(path, style))?;

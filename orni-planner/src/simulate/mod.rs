@@ -1,19 +1,22 @@
 //! Flying a plan, and the control loop, against a plant that differs from the model.
 
-mod plant;
 mod run;
 
+use orni_control::{Flyer, Plant};
+use orni_dynamics::{FlightModel, ModelExt, Segment};
+use orni_math::{Vector, distance, each, length};
 use orni_metrics::Summary;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use orni_trajectory::Disturbances;
-use plant::{Plant, TICK};
 pub use run::Run;
-use run::{Pilot, fly};
+use run::{ClosedLoop, OpenLoop, fly};
 
 use crate::range::within;
-use crate::{HybridPlanner, Plan, Planner, Problem, ReplanSettings, Replanner, SetupError};
+use crate::{
+    Disturbances, Fault, HybridPlanner, Plan, Planner, Problem, ReplanSettings, Replanner,
+    SetupError,
+};
 
 const PATHS_KEPT: usize = 200;
 
@@ -25,9 +28,9 @@ pub struct SimulationSettings {
     pub runs: usize,
     /// The seed of every random draw.
     pub seed: u64,
-    /// Updates per second in closed loop, at most 100; 10 by default.
+    /// Measurements per second in closed loop, at most 100; 50 by default.
     pub replan_rate: f64,
-    /// How the plant differs from the model.
+    /// How the plant differs from the model, unless the problem states that.
     pub disturbances: Disturbances,
     /// The closed loop's settings.
     pub replanning: ReplanSettings,
@@ -38,7 +41,7 @@ impl Default for SimulationSettings {
         Self {
             runs: 200,
             seed: 0,
-            replan_rate: 10.0,
+            replan_rate: 50.0,
             disturbances: Disturbances::default(),
             replanning: ReplanSettings::default(),
         }
@@ -46,15 +49,23 @@ impl Default for SimulationSettings {
 }
 
 /// The result of [`simulate`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(bound(serialize = "Plan<M>: Serialize", deserialize = "Plan<M>: Deserialize<'de>"))]
 #[non_exhaustive]
-pub struct Simulation {
+pub struct Simulation<M: Flyer = FlightModel> {
     /// The plan for the undisturbed problem.
-    pub plan: Plan,
+    pub plan: Plan<M>,
     /// That plan flown by the clock.
     pub open_loop: Runs,
     /// Flights guided by a [`Replanner`], in the same gusts.
     pub closed_loop: Runs,
+}
+
+impl<M: Flyer> PartialEq for Simulation<M> {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.plan, &self.open_loop, &self.closed_loop)
+            == (&other.plan, &other.open_loop, &other.closed_loop)
+    }
 }
 
 /// Simulated flights of one kind.
@@ -76,6 +87,19 @@ pub struct Runs {
 }
 
 impl Runs {
+    /// Why runs failed, and how many for each reason, the commonest first.
+    pub fn faults(&self) -> Vec<(Fault, usize)> {
+        let mut counts: Vec<(Fault, usize)> = Vec::new();
+        for fault in self.runs.iter().filter_map(|run| run.fault) {
+            match counts.iter_mut().find(|(counted, _)| *counted == fault) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((fault, 1)),
+            }
+        }
+        counts.sort_by_key(|&(_, count)| core::cmp::Reverse(count));
+        counts
+    }
+
     fn of(runs: Vec<Run>) -> Option<Self> {
         let rate =
             |holds: fn(&&Run) -> bool| runs.iter().filter(holds).count() as f64 / runs.len() as f64;
@@ -105,31 +129,39 @@ impl Runs {
 /// assert!(result.closed_loop.miss.median < result.open_loop.miss.median);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn simulate(
-    planner: &HybridPlanner,
-    problem: &Problem,
+pub fn simulate<M: Flyer>(
+    planner: &HybridPlanner<M>,
+    problem: &Problem<M::State>,
     settings: &SimulationSettings,
     on_run: impl Fn() + Sync,
-) -> Result<Simulation, SetupError> {
+) -> Result<Simulation<M>, SetupError> {
     within("runs", settings.runs as f64, [1.0, 1e6], "in all")?;
-    within("replan_rate", settings.replan_rate, [0.01, 1.0 / TICK], "Hz")?;
-    settings.disturbances.validate()?;
-    let (plan, vehicle) = (planner.clone().plan(problem)?, *planner.model().vehicle());
+    within("replan_rate", settings.replan_rate, [0.01, 1.0 / Plant::<M>::TICK], "Hz")?;
+    let disturbances = problem.disturbances.unwrap_or(settings.disturbances);
+    let (problem, model) = (&problem.clone().with_disturbances(disturbances), planner.model());
+    let replanner = || Replanner::for_problem(planner.clone(), problem, settings.replanning);
+    let (plan, nominal) =
+        (planner.clone().plan(problem)?, replanner()?.prepare(problem.start)?.clone());
     // Without a plan, the open loop glides.
-    let scales = crate::published::scales::Scales::new(planner.model());
-    let glide = [orni_dynamics::Maneuver::glide(scales.tail, 1.0)];
+    let [low, high] = model.control_range(0);
+    let glide = [Segment::new(each!(|i| 0.5 * (low.at(i) + high.at(i))), 1.0)];
     let maneuvers = if plan.maneuvers.is_empty() { &glide } else { &plan.maneuvers[..] };
-    let distance = problem.start.distance_to(problem.goal.x, problem.goal.z);
-    let expected = plan.duration().max(distance / scales.speed);
+    let start = M::motion_of(problem.start);
+    let speed = length(model.ground_velocity(&start, [0.0; 3].into())).max(1.0);
+    let way = distance(M::position(&start), problem.goal.position());
+    let expected = plan.duration().max(nominal.duration()).max(way / speed);
     let pair = |number: usize| {
-        let plant =
-            Plant::new(vehicle, problem, settings.disturbances, (settings.seed, number as u64))?;
-        let (goal, site, keep_path) = (problem.goal, problem.site.clone(), number < PATHS_KEPT);
-        let replanner =
-            &mut Replanner::with_settings(planner.clone(), goal, site, settings.replanning)?;
-        let open = fly(plant.clone(), problem, expected, Pilot::Open(maneuvers), keep_path);
-        let pilot = Pilot::Closed { replanner, period: 1.0 / settings.replan_rate };
-        let closed = fly(plant, problem, expected, pilot, keep_path);
+        let (plant, keep_path) =
+            (Plant::new(model, problem, settings.seed, number as u64), number < PATHS_KEPT);
+        let mut replanner = replanner()?;
+        if nominal.arrives() {
+            replanner.follow(&nominal);
+        }
+        let open = &mut OpenLoop { maneuvers, began: 0.0 };
+        let closed =
+            &mut ClosedLoop::new(replanner, 1.0 / settings.replan_rate, disturbances.latency);
+        let open = fly(plant.clone(), problem, expected, open, keep_path);
+        let closed = fly(plant, problem, expected, closed, keep_path);
         on_run();
         Ok((open, closed))
     };

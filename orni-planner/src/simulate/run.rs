@@ -1,116 +1,192 @@
 //! One simulated flight.
 
-use orni_dynamics::{Maneuver, Step};
+use alloc::collections::VecDeque;
+
+use orni_control::{Flyer, Guidance, Measurement, Plant};
+use orni_dynamics::{ModelExt, Segment};
+use orni_math::{Vector, distance, each};
+use orni_trajectory::constraints::{ARRIVAL_FAULTS, Margins, arrival, passage};
 use serde::{Deserialize, Serialize};
 
-use super::plant::Plant;
-use crate::{Problem, Replanner};
+use crate::{Fault, Problem, Replanner, Waypoint};
 
 /// The points kept of a path.
 const PATH_POINTS: f64 = 150.0;
+/// A flight that recedes from the goal has passed it if it came this near to its edge (m).
+const PASS: f64 = 1.0;
+/// Clocks that differ by less than this are taken to agree (s).
+const INSTANT: f64 = 1e-9;
 
 /// How one simulated flight went.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Run {
-    /// The closest approach to the goal (m). A collision does not stop the flight.
+    /// The closest approach to the goal after the last waypoint (m). A collision ends the flight.
     pub miss: f64,
     /// The energy used up to there (J).
     pub energy: f64,
-    /// Whether it kept the vehicle's limits and touched nothing up to there.
+    /// Whether it kept the vehicle's limits and touched nothing until it passed the goal.
     pub safe: bool,
-    /// Whether it kept the site's clearance up to there.
+    /// Whether it kept the site's clearance up to its closest approach.
     pub kept_clearance: bool,
-    /// Whether it was safe and met the goal's tolerance, speed and pitch there.
+    /// Whether it was safe and met all of the goal there.
     pub succeeded: bool,
+    /// Why not, if it did not. A collision is [`Fault::Impact`].
+    #[serde(default)]
+    pub fault: Option<Fault>,
     /// `[x, z]` along the way (m). Only the first 200 runs have one.
     pub path: Vec<[f64; 2]>,
+    /// The y of each of those points (m).
+    #[serde(default)]
+    pub path_y: Vec<f64>,
 }
 
 /// Who gives the commands.
-pub(super) enum Pilot<'a> {
-    /// The plan by the clock, with its last maneuver held.
-    Open(&'a [Maneuver]),
-    Closed {
-        replanner: &'a mut Replanner,
-        period: f64,
-    },
+pub(super) trait Driver<M: Flyer> {
+    /// The tail, frequency and roll for now, and when to ask again (s).
+    fn controls(&mut self, plant: &mut Plant<M>) -> ([f64; 3], f64);
+
+    /// Whether the flight is going round for another attempt.
+    fn is_aborting(&self) -> bool {
+        false
+    }
 }
 
-/// Flies until the goal is well behind, or for twice the `expected` time (s).
-pub(super) fn fly(
-    mut plant: Plant,
-    problem: &Problem,
+/// A plan by the clock, with its last maneuver held.
+pub(super) struct OpenLoop<'a, M: Flyer> {
+    pub maneuvers: &'a [M::Maneuver],
+    pub began: f64,
+}
+
+impl<M: Flyer> Driver<M> for OpenLoop<'_, M> {
+    fn controls(&mut self, plant: &mut Plant<M>) -> ([f64; 3], f64) {
+        while let [first, rest @ ..] = self.maneuvers
+            && !rest.is_empty()
+            && plant.time() + 1e3 * INSTANT >= self.began + first.duration()
+        {
+            (self.began, self.maneuvers) = (self.began + first.duration(), rest);
+            plant.restart_stroke();
+        }
+        let maneuver = self.maneuvers[0];
+        let controls = each!(|i| maneuver.control().values().nth(i).unwrap_or(0.0));
+        (controls, self.began + maneuver.duration())
+    }
+}
+
+pub(super) struct ClosedLoop<M: Flyer> {
+    replanner: Replanner<M>,
+    /// The time between updates, and each measurement's age (s).
+    period: f64,
+    latency: f64,
+    updates: f64,
+    measurements: VecDeque<(f64, Measurement<M::State>)>,
+    guidance: Guidance,
+}
+
+impl<M: Flyer> ClosedLoop<M> {
+    pub fn new(replanner: Replanner<M>, period: f64, latency: f64) -> Self {
+        let (measurements, guidance) = (VecDeque::new(), Guidance::SafeGlide);
+        Self { replanner, period, latency, updates: 0.0, measurements, guidance }
+    }
+}
+
+impl<M: Flyer> Driver<M> for ClosedLoop<M> {
+    fn controls(&mut self, plant: &mut Plant<M>) -> ([f64; 3], f64) {
+        let (now, measurements) = (plant.time(), &mut self.measurements);
+        measurements.push_back((now, plant.measure()));
+        while measurements.get(1).is_some_and(|&(time, _)| time <= now - self.latency + INSTANT) {
+            measurements.pop_front();
+        }
+        if now + 1e3 * INSTANT >= self.updates * self.period {
+            self.updates += 1.0;
+            self.replanner.observe(measurements[0].0, now, measurements[0].1);
+            self.replanner.replan();
+        }
+        let command = self.replanner.command(now);
+        self.guidance = command.guidance;
+        let until = command.until.min(self.updates * self.period);
+        ([command.tail, command.frequency, command.roll], until)
+    }
+
+    fn is_aborting(&self) -> bool {
+        self.guidance == Guidance::Aborting
+    }
+}
+
+/// Flies until the goal has been passed or something is hit, or for twice the `expected` time (s).
+pub(super) fn fly<M: Flyer>(
+    mut plant: Plant<M>,
+    problem: &Problem<M::State>,
     expected: f64,
-    mut pilot: Pilot<'_>,
+    driver: &mut dyn Driver<M>,
     keep_path: bool,
 ) -> Run {
-    let (goal, start) = (problem.goal, [plant.state.x, plant.state.z]);
-    let miss = plant.state.distance_to(goal.x, goal.z);
+    let (goal, mut here) = (&problem.goal, M::position(&plant.motion()));
     let mut run = Run {
-        miss,
+        miss: distance(here, goal.position()),
         energy: 0.0,
         safe: true,
         kept_clearance: true,
-        succeeded: miss <= goal.tolerance && goal.max_speed.is_none() && goal.pitch.is_none(),
+        succeeded: false,
+        fault: Some(Fault::Waypoint),
         path: Vec::new(),
+        path_y: Vec::new(),
     };
-    run.path.extend(keep_path.then_some(start));
-    let (mut energy, mut safe, mut room, mut began, mut updates) =
-        (0.0, true, f64::INFINITY, 0.0, 0.0);
-    let spacing = (expected / PATH_POINTS).max(0.05);
-    while plant.time < 2.0 * expected + 2.0 && plant.state.x < goal.x + run.miss {
-        let (controls, span) = match &mut pilot {
-            Pilot::Open(maneuvers) => {
-                while maneuvers.len() > 1 && plant.time >= began + maneuvers[0].duration {
-                    (began, *maneuvers) = (began + maneuvers[0].duration, &maneuvers[1..]);
-                }
-                let Some(&maneuver) = maneuvers.first() else { break };
-                (maneuver, [began, began + maneuver.duration])
-            }
-            Pilot::Closed { replanner, period } => {
-                let command = if plant.time + 1e-9 >= updates * *period {
-                    updates += 1.0;
-                    replanner.update(plant.time, plant.measure())
-                } else {
-                    replanner.command(plant.time)
-                };
-                let until = command.until.min(updates * *period);
-                (Maneuver::flap(command.tail, command.frequency, 0.0), [command.since, until])
-            }
-        };
-        let (power, wind) = (plant.model.vehicle().power.at(controls.frequency), plant.wind());
-        let flown = plant.advance(controls, span, |step: &Step| {
-            room = room.min(problem.site.room([0.0; 3], step.chord(), 1.0, &mut ()));
-            let clear = room > -problem.site.clearance();
-            (energy, safe) =
-                (energy + power * step.duration, safe && clear && step.check_limits().is_ok());
-            let miss = orni_trajectory::constraints::passage(
-                &crate::Waypoint::new(goal.position(), 0.0),
-                step.chord(),
-                0.0,
-                0.0,
-            )
-            .0;
-            if miss < run.miss {
-                let slow =
-                    goal.max_speed.is_none_or(|most| step.state().ground_speed(wind) <= most);
-                let pitched =
-                    goal.pitch.is_none_or(|[low, high]| (low..=high).contains(&step.to.pitch()));
-                (run.miss, run.energy, run.safe, run.kept_clearance) =
-                    (miss, energy, safe, room >= 0.0);
-                run.succeeded = safe && slow && pitched && miss <= goal.tolerance;
-            }
-            Ok(())
-        });
-        if keep_path && plant.time >= run.path.len() as f64 * spacing {
-            run.path.push([plant.state.x, plant.state.z]);
+    let (mut path, spacing) = (vec![here], (expected / PATH_POINTS).max(0.05));
+    let (target, bare) =
+        (Waypoint::new(goal.position(), 0.0), problem.site.clone().with_clearance_scale(0.0));
+    let (mut waypoints, mut nearest, mut is_roomy, mut broken) =
+        (&problem.waypoints[..], f64::INFINITY, true, None);
+    while plant.time() < 2.0 * expected + 2.0 {
+        let (controls, until) = driver.controls(&mut plant);
+        plant.advance(controls, until);
+        let (motion, model) = (plant.motion(), plant.model());
+        let residuals = model.residuals(&motion, &each!(|i| controls[i]));
+        let limit = residuals.values().position(|past| !(past <= 0.0));
+        broken = broken.or(limit.map(|index| Fault::Limit(M::limit(index).violation)));
+        if !motion.values().all(f64::is_finite) {
+            (run.safe, run.fault) = (false, broken);
+            break;
         }
-        if flown.is_err() {
-            run.safe &= run.succeeded;
+        let chord = [here, M::position(&motion)];
+        here = chord[1];
+        if plant.time() >= path.len() as f64 * spacing {
+            path.push(here);
+        }
+        while waypoints.first().is_some_and(|at| passage(at, chord, 0.0, 0.0).0 <= 0.0) {
+            waypoints = &waypoints[1..];
+        }
+        is_roomy &= problem.site.room([0.0; 3], chord, 1.0, &mut ()) >= 0.0;
+        let miss = passage(&target, chord, 0.0, 0.0).0;
+        let is_behind = M::AXES == 2 && here[0] > goal.x + nearest;
+        if !waypoints.is_empty() {
+            (run.miss, run.energy, run.safe) = (miss, plant.energy(), broken.is_none());
+        } else if miss < nearest {
+            (nearest, run.miss, run.energy) = (miss, miss, plant.energy());
+            (run.safe, run.kept_clearance) = (broken.is_none(), is_roomy);
+            run.fault = broken.or(shortfall(&plant, problem, miss));
+        } else if is_behind || (nearest < goal.tolerance + PASS && !driver.is_aborting()) {
+            break;
+        }
+        if bare.room([0.0; 3], chord, 1.0, &mut ()) <= 0.0 {
+            (run.safe, run.kept_clearance, run.fault) = (false, false, Some(Fault::Impact));
             break;
         }
     }
-    run.path.extend(keep_path.then_some([plant.state.x, plant.state.z]));
+    run.succeeded = run.fault.is_none();
+    if keep_path {
+        (run.path, run.path_y) =
+            path.into_iter().chain([here]).map(|[x, y, z]| ([x, z], y)).unzip();
+    }
     run
+}
+
+/// What keeps a flight that ends now, `miss` metres off, from meeting the goal.
+fn shortfall<M: Flyer>(plant: &Plant<M>, problem: &Problem<M::State>, miss: f64) -> Option<Fault> {
+    let goal = &problem.goal;
+    let residuals = arrival(plant.model(), goal, &plant.motion(), plant.wind(), &Margins::NONE);
+    (miss > goal.tolerance)
+        .then_some(Fault::Miss)
+        .or(residuals.iter().position(|&past| past > 0.0).map(|index| ARRIVAL_FAULTS[index]))
+        .or(goal.max_energy.filter(|&most| plant.energy() > most).map(|_| Fault::Energy))
 }
