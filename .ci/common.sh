@@ -45,21 +45,26 @@ pypi() {
 # The tests of the model, the networks and the planners, for lanes that are emulated and so are
 # hundreds of times slower. Those that train a planner, or plan by the hundred, are left out.
 quick_tests() {
-    local test=(cargo test -q --locked "$@" -p orni-math -p orni-dynamics -p orni-nn -p orni-planner)
-    "${test[@]}" --lib --test flight --test golden --test networks
+    local test=(cargo test -q --locked "$@" -p orni-math -p orni-optim -p orni-dynamics -p orni-nn -p orni-planner)
+    "${test[@]}" --lib --test flight --test golden --test networks --test sqp --test staged
     "${test[@]}" --test planning -- hard_cases:: replanning:: hybrid::the_small hybrid::moving hybrid::ospa \
-        learned::a_prediction learned::the_action \
+        learned::a_prediction learned::the_action averaged::a_version_1 verification::a_fast \
         --skip closed_loop --skip give_away --skip not_trusted --skip no_stage
 }
 
 # Has the referee fly the plans of the command in `orni`. It fails on any false claim, and if fewer
-# than LEAST are reached. Usage: referee FILE LEAST [TOLERANCE [OPTION...]]
+# than LEAST are reached. Set `vehicle` to an averaged vehicle's file to plan for that.
+# Usage: referee FILE LEAST [TOLERANCE [OPTION...]]
 referee() {
     local file=$1 least=$2 tolerance=${3:-0.05} task=("$1") status=0 summary
+    local judge=("$shared/referee/referee.py")
     [[ $file != *.csv ]] || task=(--problems "$file" --tolerance "$tolerance")
+    if [ -n "${vehicle:-}" ]; then
+        task+=(--vehicle "$vehicle") judge=("$shared/referee/averaged.py" "$vehicle")
+    fi
     "${orni[@]}" plan "${task[@]}" "${@:4}" --json >"$target/plans.jsonl" || status=$?
     [ "$status" -le 1 ] || fail "$file: orni exited with $status"
-    summary=$(python3 "$shared/referee/referee.py" "$file" "$target/plans.jsonl" --tolerance "$tolerance")
+    summary=$(python3 "${judge[@]}" "$file" "$target/plans.jsonl" --tolerance "$tolerance")
     # Times are left out, since they mean nothing here.
     summary=$(sed -E 's/, "time_[a-z0-9]+": [^,}]+//g' <<<"$summary")
     echo "${file##*/} ${*:4} $summary"
@@ -73,5 +78,8 @@ referee_short_flights() {
     referee "$shared/problems/landing.csv" 295
     for scenario in scenarios/*.toml; do
         referee "$scenario" 1
+    done
+    for scenario in scenarios/bird/*.toml; do
+        vehicle=vehicles/bird.toml referee "$scenario" 1
     done
 }

@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use indicatif::ProgressBar;
-use orni::{AveragedVehicle, Vehicle};
 use orni::planner::{
-    Architecture, Generator, ManeuverSet, OspaSettings, ProposerTraining, Trainable, Training, evaluate,
+    Architecture, Generator, ManeuverSet, OspaSettings, ProposerTraining, Trainable, Training,
+    evaluate,
 };
+use orni::{AveragedVehicle, Vehicle};
 use rayon::prelude::*;
 
 type Outcome = Result<(), Box<dyn Error + Send + Sync>>;

@@ -3,7 +3,7 @@
 use orni_math::Vector;
 
 use crate::adaptive::Adaptive;
-use crate::{FlightModel, MAX_DURATION, Model, ModelExt, Segment, Step, Stepper, Violation, Wind};
+use crate::{MAX_DURATION, Model, ModelExt, Segment, Step, Stepper, Violation, Wind};
 
 /// Fifty times any ornithopter's, and a bound on the number of steps (Hz).
 const MAX_FREQUENCY: f64 = 1000.0;
@@ -24,7 +24,7 @@ const MAX_FREQUENCY: f64 = 1000.0;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
-pub struct Flight<'a, M: Model = FlightModel> {
+pub struct Flight<'a, M: Model> {
     model: &'a M,
     motion: M::Motion<f64>,
     time: f64,

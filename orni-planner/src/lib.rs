@@ -39,8 +39,6 @@ mod files;
 mod hybrid;
 mod instruments;
 mod learned;
-#[cfg(feature = "train")]
-mod learning_error;
 mod ornithopter;
 mod peaks;
 mod planner;
@@ -61,14 +59,14 @@ pub use files::{
 };
 pub use hybrid::HybridPlanner;
 pub use instruments::Instruments;
+#[cfg(feature = "train")]
+pub use learned::LearningError;
 pub use learned::{
     ActionPlanner, Architecture, LearnedModel, ModelError, Prediction, Predictor,
     UnknownArchitecture,
 };
 #[cfg(feature = "train")]
 pub use learned::{Evaluation, FlownEvaluation, Generator, Training, evaluate};
-#[cfg(feature = "train")]
-pub use learning_error::LearningError;
 #[doc(inline)]
 pub use orni_control::{Command, Estimate, Flyer, Guidance, Measurement};
 #[doc(inline)]

@@ -43,7 +43,7 @@ const HEADER: &str =
 /// A folder with a log, a log of no flight, and a guess whose thrust is wrong.
 fn folder() -> Folder {
     let folder = Folder::new().with("a<b>.csv", log(HEADER)).with("empty.csv", HEADER);
-    let bird = toml::to_string(&AveragedVehicle::bird()).unwrap();
+    let bird = orni::planner::vehicle_toml(&AveragedVehicle::bird());
     folder.with(
         "guess.toml",
         format!(

@@ -184,7 +184,7 @@ fn read_action(table: &Table, column: usize) -> Result<[f64; 2], FileError> {
 }
 
 /// The time within `whole` at which a flight from `start` passes nearest `to` (s), and how near (m).
-fn recover_duration(start: &Flight<'_>, whole: Maneuver, to: State) -> (f64, f64) {
+fn recover_duration(start: &Flight<'_, FlightModel>, whole: Maneuver, to: State) -> (f64, f64) {
     let (mut time, mut nearest) = (0.0, f64::INFINITY);
     let mut flight = start.clone();
     // Past a limit the model may give out, but the recorded step has ended by then.

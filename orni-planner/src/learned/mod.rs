@@ -17,4 +17,4 @@ pub use architecture::{Architecture, UnknownArchitecture};
 pub use model::{LearnedModel, ModelError};
 pub use predictor::{Prediction, Predictor};
 #[cfg(feature = "train")]
-pub use train::{Evaluation, FlownEvaluation, Generator, Training, evaluate};
+pub use train::{Evaluation, FlownEvaluation, Generator, LearningError, Training, evaluate};

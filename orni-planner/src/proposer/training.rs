@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::loss::{ProposerLoss, TailLoss};
 use super::{Lesson, NeuralProposer, Trainable};
-use crate::learning_error::LearningError;
+use crate::learned::LearningError;
 use crate::range::within;
 
 /// Each round's share of the problems, share of the epochs, and learning rate.

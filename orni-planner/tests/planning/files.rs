@@ -106,6 +106,16 @@ fn a_vehicle_round_trips_with_every_key_explained() {
 }
 
 #[test]
+fn version_1_files_open() {
+    let vehicle = load_vehicle("tests/formats/vehicle-v1.toml").unwrap();
+    assert_eq!(vehicle, Vehicle::default());
+    let problem = load_scenario("tests/formats/scenario-v1.toml", &vehicle).unwrap();
+    assert!(!problem.site.is_empty() && problem.goal.x > problem.start.x);
+    let bird = load_airframe("tests/formats/averaged-vehicle-v1.toml").unwrap();
+    assert_eq!(bird, AnyVehicle::Averaged(AveragedVehicle::bird()));
+}
+
+#[test]
 fn an_averaged_vehicle_round_trips_with_its_model_first() {
     for vehicle in [AveragedVehicle::bird(), AveragedVehicle::sparrow()] {
         let text = vehicle_toml(&vehicle);

@@ -1,5 +1,6 @@
 //! Making data, and training and judging networks on it.
 
+mod error;
 mod evaluation;
 mod examples;
 mod generator;
@@ -9,4 +10,4 @@ pub use evaluation::{Evaluation, FlownEvaluation, evaluate};
 pub use generator::Generator;
 pub use training::Training;
 
-use crate::learning_error::LearningError;
+pub use error::LearningError;
