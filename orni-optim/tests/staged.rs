@@ -69,7 +69,8 @@ impl StagedProgram for Slide {
 fn solve(most: f64) -> (Slide, Stop) {
     let mut slide = Slide { most, ..Slide::default() };
     slide.roll_out(&|_, _| Default::default());
-    let options = SqpOptions { descents: 30, cost_tolerance: 1e-6, ..SqpOptions::default() };
+    let mut options = SqpOptions::default();
+    (options.descents, options.cost_tolerance) = (30, 1e-6);
     let stop = StagedSqp::new(STAGES, 2).solve(&mut slide, options).stop;
     slide.roll_out(&|_, _| Default::default());
     (slide, stop)

@@ -46,10 +46,7 @@ fn folder() -> Folder {
     let bird = orni::planner::vehicle_toml(&AveragedVehicle::bird());
     folder.with(
         "guess.toml",
-        format!(
-            "# Mine\nmodel = 'averaged'\n{}",
-            bird.replace("thrust = 0.15", "thrust = 0.2 # rough")
-        ),
+        format!("# Mine\n{}", bird.replace("thrust = 0.15", "thrust = 0.2 # rough")),
     )
 }
 

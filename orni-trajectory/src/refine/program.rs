@@ -107,7 +107,8 @@ mod tests {
     use super::*;
     use crate::{Budget, Goal, Problem, Scaling, Task};
 
-    /// The worst error of any gradient: of the cost, the goal, each limit and each contact.
+    /// The worst error of any gradient: of the cost, the goal, each limit and each contact. A limit's
+    /// peak has a kink where two instants tie for it, so the flights below keep away from ties.
     fn gradient_error<M: Model>(
         model: &M,
         problem: &Problem<M::State>,
@@ -150,7 +151,7 @@ mod tests {
             let mut maneuvers = [
                 Maneuver::glide(-0.03, 0.6),
                 Maneuver::flap(-0.04, 5.0, 0.73),
-                Maneuver::glide(-0.06, 0.8),
+                Maneuver::glide(-0.06, 0.5),
             ];
             let error = gradient_error(
                 &Vehicle::default().model().unwrap(),
@@ -173,7 +174,7 @@ mod tests {
         let goal = Goal::at(10.0, 0.0).with_y(3.0).with_min_speed(3.0).with_heading(0.2, 0.9);
         let problem = Problem::new(AveragedState { w: 0.7, ..AveragedState::level(5.0) }, goal)
             .with_site(site);
-        let commands = [(-0.08, 3.0, -0.2), (-0.12, 4.5, -0.4), (-0.05, 1.0, 0.1)];
+        let commands = [(-0.08, 3.6, -0.2), (-0.12, 4.5, -0.4), (-0.05, 1.0, 0.1)];
         let mut maneuvers =
             commands.map(|(tail, hz, roll)| AveragedManeuver::new(tail, hz, 0.7).with_roll(roll));
         let error = gradient_error(
