@@ -1,4 +1,4 @@
-//! The flight model, a network and the default planner on a Cortex-M4F.
+//! The flight model, a network, the default planner and the closed loop on a Cortex-M4F.
 //!
 //! `cargo run --release` runs it in QEMU, which exits with 0 if every check holds.
 #![no_std]
@@ -6,6 +6,7 @@
 
 extern crate alloc;
 
+mod closed_loop;
 mod memory;
 
 use alloc::vec;
@@ -23,6 +24,14 @@ static MODEL: &[u8] = include_bytes!("../../orni-planner/models/proposer.orni");
 #[entry]
 fn main() -> ! {
     memory::open_heap();
+    closed_loop::fly(MODEL);
+    plan_flights();
+    memory::report();
+    exit(debug::EXIT_SUCCESS)
+}
+
+#[inline(never)]
+fn plan_flights() {
     let mut slot = None;
     let planner = set_up(&mut slot);
     let mut plan = Plan::with_capacity(planner.settings().max_maneuvers);
@@ -36,12 +45,9 @@ fn main() -> ! {
     reach(planner, &walled, &mut plan, "over a wall");
     reach(drop_network(&mut slot), &open, &mut plan, "no network");
     assert_eq!(plan.route, Route::Search);
-
-    memory::report();
-    exit(debug::EXIT_SUCCESS)
 }
 
-// These two are kept out of `main`, so that their copies of the planner do not stay on the stack.
+// These two are kept out of line, so that their copies of the planner do not stay on the stack.
 
 #[inline(never)]
 fn set_up(slot: &mut Option<HybridPlanner>) -> &mut HybridPlanner {

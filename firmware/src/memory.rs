@@ -52,6 +52,11 @@ pub fn seal_heap() {
     HEAP.sealed.store(true, Relaxed);
 }
 
+/// Allows allocation again.
+pub fn unseal_heap() {
+    HEAP.sealed.store(false, Relaxed);
+}
+
 /// Prints the flash, heap and stack in use, and panics if the stack was all used.
 pub fn report() {
     unsafe extern "C" {

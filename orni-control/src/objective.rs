@@ -18,12 +18,12 @@ const MAX_SHIFT: f64 = 0.3;
 /// The gust that the weights are stated for (m/s).
 const USUAL_GUST: f64 = 0.3;
 /// A miss is measured in a share of the goal's tolerance, which is taken to be within these (m).
-const UNITS_IN_TOLERANCE: f64 = 1.5;
+const UNITS_IN_TOLERANCE: f64 = 2.0;
 const MISS_UNITS: [f64; 2] = [0.03, 0.2];
 /// The unit of a miss of a point that the plan only passes through (m).
 const PASSING_UNIT: f64 = 0.5;
 /// Past this many units a miss counts linearly, so that a goal out of reach cannot outweigh the site.
-const FAR_MISS: f64 = 1.5;
+const FAR_MISS: f64 = 5.0;
 /// A waypoint counts as passed once it is behind, and this near to its edge (m).
 const CAPTURE: f64 = 1.5;
 /// The weight on passing a waypoint outside this share of its radius.
@@ -32,13 +32,13 @@ pub(crate) const WAYPOINT_CORE: f64 = 0.4;
 
 // A control's weights are per √s, for half of its range.
 /// For leaving the plan's control.
-const FIDELITY: f64 = 0.2;
+const FIDELITY: f64 = 1.2;
 /// For going further from the middle than the free share, which keeps authority for gusts.
 const RESERVE: f64 = 2.0;
-const FREE_TRAVEL: f64 = 0.25;
+const FREE_TRAVEL: f64 = 0.1;
 /// For the rates of the tail, the frequency and the roll. The published model's tail has so little
 /// travel that it is weighed like a frequency.
-const CHATTER: Controls = [0.15, 0.06, 0.15];
+const CHATTER: Controls = [0.07, 0.04, 0.07];
 /// A change is taken to be spread over at least this long (s).
 const SHORTEST_HOLD: f64 = 0.02;
 /// The cost of a second at the plan's mean power.
@@ -46,19 +46,19 @@ const ENERGY: f64 = 0.3;
 
 /// The margin from a limit in the usual gusts, and the weight on using it up (per √s).
 const LIMIT_MARGIN: f64 = 0.9;
-const LIMIT: f64 = 25.0;
+const LIMIT: f64 = 12.0;
 /// The room beyond the clearance in the usual gusts (m), and the weights on using it up and on
 /// going past it (1/m).
 const ROOM: f64 = 0.5;
-const CROWDING: f64 = 10.0;
-const INTRUSION: f64 = 60.0;
+const CROWDING: f64 = 15.0;
+const INTRUSION: f64 = 100.0;
 
 /// A weight, and margins of speed (m/s) and angle (rad) on arrival in the usual gusts. The narrow
 /// ones are kept firmly, and the wide ones if that is cheap.
-const NARROW_ARRIVAL: [f64; 3] = [12.0, 0.1, 0.03];
-const WIDE_ARRIVAL: [f64; 3] = [2.5, 0.25, 0.15];
+const NARROW_ARRIVAL: [f64; 3] = [14.0, 0.1, 0.03];
+const WIDE_ARRIVAL: [f64; 3] = [2.5, 0.15, 0.05];
 /// Feedback that has only the tail cannot trim the speed late, so it aims slower.
-const WIDE_ARRIVAL_ON_TAIL: [f64; 3] = [2.5, 1.1, 0.15];
+const WIDE_ARRIVAL_ON_TAIL: [f64; 3] = [3.3, 1.1, 0.15];
 
 /// Where a track ends.
 #[derive(Clone)]

@@ -112,6 +112,7 @@ impl<M: Flyer> Pilot<M> {
     ///
     /// An unusable measurement is refused. If the clock has gone back, it drops the plan, takes the
     /// measurement as the first on a new clock, and reports that as an error.
+    #[inline(never)]
     pub fn observe(
         &mut self,
         time: f64,

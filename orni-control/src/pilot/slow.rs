@@ -42,9 +42,11 @@ pub struct Handover<S> {
     pub is_urgent: bool,
 }
 
+// These stay out of line, so that their frames are not on the stack while a planner runs.
 impl<M: Flyer> Pilot<M> {
     /// Where a new plan should begin, if one is wanted: there is none and the goal is still to be
     /// tried for, or the law cannot bring this one to the goal.
+    #[inline(never)]
     pub fn handover(&self) -> Option<Handover<M::State>> {
         let (predictor, present) = (&self.estimator.predictor, self.present.as_ref()?);
         let (goal, velocity) = (&self.problem.goal, predictor.velocity(present));
@@ -81,6 +83,7 @@ impl<M: Flyer> Pilot<M> {
     }
 
     /// Whether a flight at `state` has an escape that touches nothing.
+    #[inline(never)]
     pub fn has_way_out(&self, state: M::State) -> bool {
         let (predictor, glide) =
             (&self.estimator.predictor, Escape::glide(&self.estimator.nominal));
@@ -90,6 +93,7 @@ impl<M: Flyer> Pilot<M> {
 
     /// Flies a `plan` that was made for `model` from `time` (s), and holds the present command until
     /// then. The next [`improve`](Self::improve) gives it its feedback.
+    #[inline(never)]
     pub fn follow(&mut self, plan: &Plan<M>, model: &M, time: f64) {
         let waiting = self.present.filter(|_| time > self.now + INSTANT);
         let first = waiting.map(|point| (point, self.wing.controls, time - self.now));
@@ -103,6 +107,7 @@ impl<M: Flyer> Pilot<M> {
 
     /// If it is due, optimises the law from the present estimate and checks where it leads, or checks
     /// the escape. Work that `meter` cuts short goes on at the next call.
+    #[inline(never)]
     pub fn improve(&mut self, meter: &mut Meter<'_>) {
         let due = self.present.filter(|_| self.now + INSTANT >= self.next_improvement);
         let Some(present) = due else { return };
@@ -126,6 +131,10 @@ impl<M: Flyer> Pilot<M> {
             if impact.is_some_and(is_better) {
                 self.leave_plan(Guidance::Aborting);
             }
+        }
+        let is_behind = M::TURNING_CONTROL.is_none() && present.position()[0] > self.problem.goal.x;
+        if is_behind && self.guidance == Guidance::Aborting {
+            self.guidance = Guidance::Missed;
         }
         if self.plan_start.is_none() {
             self.next_improvement = self.now + ESCAPE_PERIOD;

@@ -14,7 +14,7 @@ use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, VALUES, r
 use crate::reference::{Reference, stage_time};
 
 /// Room for stages that are added when the flight runs late.
-const SPARE_STAGES: usize = 16;
+const SPARE_STAGES: usize = 8;
 /// The shares of a step that are tried in turn.
 const STEP_SHARES: [f64; 4] = [1.0, 0.5, 0.2, 0.05];
 /// An iteration that gains less than this share of the cost is the last.

@@ -214,6 +214,7 @@ fn an_obstacle_over_the_goal_is_taken_in_though_the_goal_is_refused() {
     assert!(flight.pilot.command(flight.plant.time()).guidance.is_warning());
     assert_ne!(flight.step(0.0), OnTarget);
     assert_eq!(flight.impact(&site, 9.0), None);
+    assert_eq!(flight.step(0.0), Missed);
 }
 
 #[test]
