@@ -27,7 +27,7 @@ const FAR_MISS: f64 = 5.0;
 /// A waypoint counts as passed once it is behind, and this near to its edge (m).
 const CAPTURE: f64 = 1.5;
 /// The weight on passing a waypoint outside this share of its radius.
-const WAYPOINT: f64 = 5.0;
+const WAYPOINT: f64 = 25.0;
 pub(crate) const WAYPOINT_CORE: f64 = 0.4;
 
 // A control's weights are per √s, for half of its range.

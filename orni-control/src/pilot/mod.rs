@@ -4,6 +4,7 @@ mod slow;
 
 use orni_dynamics::OutOfRange;
 use orni_math::{Vector, distance, length};
+use orni_trajectory::constraints::passage;
 use orni_trajectory::{Goal, Plan, Problem, ProblemError, Waypoint};
 use orni_world::Site;
 
@@ -51,7 +52,9 @@ pub struct Pilot<M: Flyer> {
     plan_start: Option<f64>,
     /// `None` until the plan has a law.
     forecast: Option<Forecast>,
+    /// How many waypoints are behind, and whether any was passed outside its tolerance.
     passed: usize,
+    has_skipped: bool,
     escape: Escape,
     wing: Wing,
     guidance: Guidance,
@@ -85,6 +88,7 @@ impl<M: Flyer> Pilot<M> {
             plan_start: None,
             forecast: None,
             passed: 0,
+            has_skipped: false,
             escape,
             wing: Wing::new(glide),
             guidance: Guidance::SafeGlide,
@@ -152,8 +156,10 @@ impl<M: Flyer> Pilot<M> {
                 |at: &Waypoint| distance(at.position(), chord[1]) < WAYPOINT_CORE * at.tolerance;
             let flown = self.estimator.predictor.velocity(&to);
             let onward = [chord[1], chord[1].plus(INSTANT, flown)];
-            self.passed +=
-                usize::from(ahead.is_some_and(|at| is_inside(at) || is_passed(at, onward)));
+            if let Some(at) = ahead.filter(|at| is_inside(at) || is_passed(at, onward)) {
+                self.passed += 1;
+                self.has_skipped |= passage(at, chord, 0.0, 0.0).0 > 0.0;
+            }
         }
         self.present = point;
     }
@@ -203,6 +209,7 @@ impl<M: Flyer> Pilot<M> {
                 let miss = length(objective.approach(&Aim::Goal, &present).2);
                 let meets = miss <= self.problem.goal.tolerance + noise.position_noise
                     && objective.arrival_excess(&present) <= noise.velocity_noise
+                    && !self.has_skipped
                     && self.passed == self.problem.waypoints.len();
                 if meets { Guidance::Finished } else { Guidance::Missed }
             },

@@ -160,7 +160,7 @@ impl<M: Flyer> Pilot<M> {
         self.guidance = match forecast {
             _ if forecast.impact.is_some() || !forecast.cost.is_finite() => Guidance::Emergency,
             _ if forecast.is_strained => Guidance::Recovering,
-            _ if arrives => Guidance::OnTarget,
+            _ if arrives && !forecast.skips && !self.has_skipped => Guidance::OnTarget,
             _ => Guidance::Nearest,
         };
         let period = (PERIOD_SHARE * (track.end_time() - self.now)).clamp(PERIODS[0], PERIODS[1]);

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use orni_math::{Vector, distance, each, length};
 use orni_optim::LqrLaw;
 use orni_trajectory::Meter;
+use orni_trajectory::constraints::passage;
 
 use crate::flyer::Flyer;
 use crate::objective::{Aim, Objective, Residuals};
@@ -50,6 +51,8 @@ pub(crate) struct Forecast {
     pub is_strained: bool,
     /// Whether it gives up too much of the room that it steers for.
     pub is_crowded: bool,
+    /// Whether it passes outside a waypoint.
+    pub skips: bool,
     /// The time until the first touch (s), and its speed (m/s).
     pub impact: Option<[f64; 2]>,
 }
@@ -240,6 +243,8 @@ impl<M: Flyer> Track<M> {
                 forecast.impact.get_or_insert([time, distance(chord[0], chord[1]) / knot.duration]);
             }
             self.trial.push((point, controls, waypoint));
+            forecast.skips |=
+                stage.waypoint.is_some_and(|at| passage(&at, chord, 0.0, 0.0).0 > 0.0);
             waypoint += usize::from(stage.waypoint.is_some());
             (point, time) = (next, time + knot.duration);
         }
