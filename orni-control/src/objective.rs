@@ -9,8 +9,8 @@ use orni_world::Contact;
 use crate::flyer::Flyer;
 use crate::predictor::{Controls, FREQUENCY, Point, Predictor, range, to_model};
 
-/// Three for each control, five limits, two solids, a waypoint and the energy.
-pub(crate) const RESIDUALS: usize = 18;
+/// Three for each control, five limits, two solids, the energy, and three for a waypoint.
+pub(crate) const RESIDUALS: usize = 20;
 pub(crate) type Residuals = [f64; RESIDUALS];
 
 /// The end of a flight is moved along its path by at most this, to its closest approach (s).
@@ -26,9 +26,8 @@ const PASSING_UNIT: f64 = 0.5;
 const FAR_MISS: f64 = 5.0;
 /// A waypoint counts as passed once it is behind, and this near to its edge (m).
 const CAPTURE: f64 = 1.5;
-/// The weight on passing a waypoint outside this share of its radius.
-const WAYPOINT: f64 = 25.0;
-pub(crate) const WAYPOINT_CORE: f64 = 0.4;
+/// The weight on passing a waypoint by its radius.
+const WAYPOINT: f64 = 8.0;
 
 // A control's weights are per √s, for half of its range.
 /// For leaving the plan's control.
@@ -173,12 +172,12 @@ impl<'a, M: Flyer> Objective<'a, M> {
         if let Some(waypoint) = stage.waypoint {
             let along = chord[1].plus(-1.0, chord[0]);
             let offset = chord[0].plus(-1.0, waypoint.position());
-            let miss =
-                length(offset.plus(-dot(offset, along) / dot(along, along).max(1e-12), along));
-            residuals[16] = WAYPOINT * (miss / waypoint.tolerance - WAYPOINT_CORE).max(0.0);
+            let across = offset.plus(-dot(offset, along) / dot(along, along).max(1e-12), along);
+            residuals[17..]
+                .copy_from_slice(&across.map(|miss| WAYPOINT * miss / waypoint.tolerance));
         }
         let energy = model.energy(&from.motion, &to.motion, &control, stage.duration);
-        residuals[17] = libm::sqrt(ENERGY * energy.max(0.0) / self.power);
+        residuals[16] = libm::sqrt(ENERGY * energy.max(0.0) / self.power);
         residuals
     }
 

@@ -2,7 +2,8 @@
 
 use alloc::vec::Vec;
 
-use orni_dynamics::{Flight, Segment, Violation};
+use orni_dynamics::{Flight, ModelExt, Segment, Violation};
+use orni_math::Vector;
 use orni_trajectory::Plan;
 
 use crate::flyer::Flyer;
@@ -35,10 +36,15 @@ impl<M: Flyer> Reference<M> {
         Self { motion: M::State::default().into(), plan, model, index: 0, elapsed: 0.0 }
     }
 
-    pub fn restart(&mut self, plan: &Plan<M>, model: &M) {
+    /// A plan's heading is wrapped, but that of the `present` motion counts whole turns.
+    pub fn restart(&mut self, plan: &Plan<M>, model: &M, present: Option<M::Motion<f64>>) {
         self.model.clone_from(model);
         self.plan.copy_from(plan);
         (self.index, self.elapsed, self.motion) = (0, 0.0, plan.start.into());
+        if let Some(present) = present {
+            let turns = present.plus(-1.0, M::motion_of(M::state_of(present)));
+            self.motion = self.motion.plus(1.0, turns);
+        }
     }
 
     /// Where the stages so far should end.

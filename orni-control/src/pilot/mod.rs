@@ -15,7 +15,7 @@ use crate::escape::Escape;
 use crate::estimator::{Estimate, Estimator};
 use crate::flyer::Flyer;
 use crate::measurement::Measurement;
-use crate::objective::{Aim, Objective, WAYPOINT_CORE, is_passed};
+use crate::objective::{Aim, Objective, is_passed};
 use crate::predictor::{INSTANT, Point, Predictor};
 use crate::reference::{Reference, stage_time};
 use crate::track::{Forecast, Track};
@@ -31,6 +31,8 @@ const FRESH: f64 = 0.5;
 const BACKLASH: f64 = 0.25;
 /// Every command looks this far along the velocity for a solid (s).
 const LOOKAHEAD: f64 = 0.12;
+/// A waypoint is passed at the latest on coming within this share of its radius.
+const WAYPOINT_CORE: f64 = 0.4;
 /// A touch at up to this speed is a landing (m/s).
 const SOFT_TOUCH: f64 = 3.0;
 

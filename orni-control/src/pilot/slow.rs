@@ -98,7 +98,7 @@ impl<M: Flyer> Pilot<M> {
         let waiting = self.present.filter(|_| time > self.now + INSTANT);
         let first = waiting.map(|point| (point, self.wing.controls, time - self.now));
         self.leave_plan(Guidance::LastGoodPlan);
-        self.reference.restart(plan, model);
+        self.reference.restart(plan, model, self.present.map(|point| point.motion));
         self.track.restart(if first.is_some() { self.now } else { time }, first);
         let tolerance = self.problem.goal.tolerance;
         self.track.extend(&mut self.reference, tolerance);
