@@ -4,6 +4,7 @@ mod slow;
 
 use orni_dynamics::OutOfRange;
 use orni_math::{Vector, distance, length};
+use orni_trajectory::constraints::passage;
 use orni_trajectory::{Goal, Plan, Problem, ProblemError, Waypoint};
 use orni_world::Site;
 
@@ -14,7 +15,7 @@ use crate::escape::Escape;
 use crate::estimator::{Estimate, Estimator};
 use crate::flyer::Flyer;
 use crate::measurement::Measurement;
-use crate::objective::{Aim, Objective, WAYPOINT_CORE, is_passed};
+use crate::objective::{Aim, Objective, is_passed};
 use crate::predictor::{INSTANT, Point, Predictor};
 use crate::reference::{Reference, stage_time};
 use crate::track::{Forecast, Track};
@@ -30,6 +31,8 @@ const FRESH: f64 = 0.5;
 const BACKLASH: f64 = 0.25;
 /// Every command looks this far along the velocity for a solid (s).
 const LOOKAHEAD: f64 = 0.12;
+/// A waypoint is passed at the latest on coming within this share of its radius.
+const WAYPOINT_CORE: f64 = 0.4;
 /// A touch at up to this speed is a landing (m/s).
 const SOFT_TOUCH: f64 = 3.0;
 
@@ -51,7 +54,9 @@ pub struct Pilot<M: Flyer> {
     plan_start: Option<f64>,
     /// `None` until the plan has a law.
     forecast: Option<Forecast>,
+    /// How many waypoints are behind, and whether any was passed outside its tolerance.
     passed: usize,
+    has_skipped: bool,
     escape: Escape,
     wing: Wing,
     guidance: Guidance,
@@ -85,6 +90,7 @@ impl<M: Flyer> Pilot<M> {
             plan_start: None,
             forecast: None,
             passed: 0,
+            has_skipped: false,
             escape,
             wing: Wing::new(glide),
             guidance: Guidance::SafeGlide,
@@ -112,6 +118,7 @@ impl<M: Flyer> Pilot<M> {
     ///
     /// An unusable measurement is refused. If the clock has gone back, it drops the plan, takes the
     /// measurement as the first on a new clock, and reports that as an error.
+    #[inline(never)]
     pub fn observe(
         &mut self,
         time: f64,
@@ -151,8 +158,10 @@ impl<M: Flyer> Pilot<M> {
                 |at: &Waypoint| distance(at.position(), chord[1]) < WAYPOINT_CORE * at.tolerance;
             let flown = self.estimator.predictor.velocity(&to);
             let onward = [chord[1], chord[1].plus(INSTANT, flown)];
-            self.passed +=
-                usize::from(ahead.is_some_and(|at| is_inside(at) || is_passed(at, onward)));
+            if let Some(at) = ahead.filter(|at| is_inside(at) || is_passed(at, onward)) {
+                self.passed += 1;
+                self.has_skipped |= passage(at, chord, 0.0, 0.0).0 > 0.0;
+            }
         }
         self.present = point;
     }
@@ -202,6 +211,7 @@ impl<M: Flyer> Pilot<M> {
                 let miss = length(objective.approach(&Aim::Goal, &present).2);
                 let meets = miss <= self.problem.goal.tolerance + noise.position_noise
                     && objective.arrival_excess(&present) <= noise.velocity_noise
+                    && !self.has_skipped
                     && self.passed == self.problem.waypoints.len();
                 if meets { Guidance::Finished } else { Guidance::Missed }
             },

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use orni_math::{Vector, distance, each, length};
 use orni_optim::LqrLaw;
 use orni_trajectory::Meter;
+use orni_trajectory::constraints::passage;
 
 use crate::flyer::Flyer;
 use crate::objective::{Aim, Objective, Residuals};
@@ -14,7 +15,7 @@ use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, VALUES, r
 use crate::reference::{Reference, stage_time};
 
 /// Room for stages that are added when the flight runs late.
-const SPARE_STAGES: usize = 16;
+const SPARE_STAGES: usize = 8;
 /// The shares of a step that are tried in turn.
 const STEP_SHARES: [f64; 4] = [1.0, 0.5, 0.2, 0.05];
 /// An iteration that gains less than this share of the cost is the last.
@@ -50,6 +51,8 @@ pub(crate) struct Forecast {
     pub is_strained: bool,
     /// Whether it gives up too much of the room that it steers for.
     pub is_crowded: bool,
+    /// Whether it passes outside a waypoint.
+    pub skips: bool,
     /// The time until the first touch (s), and its speed (m/s).
     pub impact: Option<[f64; 2]>,
 }
@@ -240,6 +243,8 @@ impl<M: Flyer> Track<M> {
                 forecast.impact.get_or_insert([time, distance(chord[0], chord[1]) / knot.duration]);
             }
             self.trial.push((point, controls, waypoint));
+            forecast.skips |=
+                stage.waypoint.is_some_and(|at| passage(&at, chord, 0.0, 0.0).0 > 0.0);
             waypoint += usize::from(stage.waypoint.is_some());
             (point, time) = (next, time + knot.duration);
         }
