@@ -58,6 +58,8 @@ const NARROW_ARRIVAL: [f64; 3] = [14.0, 0.1, 0.03];
 const WIDE_ARRIVAL: [f64; 3] = [2.5, 0.15, 0.05];
 /// Feedback that has only the tail cannot trim the speed late, so it aims slower.
 const WIDE_ARRIVAL_ON_TAIL: [f64; 3] = [3.3, 1.1, 0.15];
+/// A gust from the side swings the nose at once, so a limit on heading needs this much more (rad).
+const HEADING_SWING: f64 = 0.2;
 
 /// Where a track ends.
 #[derive(Clone)]
@@ -208,7 +210,8 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let mut residuals = [0.0; RESIDUALS];
         let unit = match aim {
             Aim::Goal => {
-                let wide = if M::MODES > 1 { WIDE_ARRIVAL_ON_TAIL } else { WIDE_ARRIVAL };
+                let mut wide = if M::MODES > 1 { WIDE_ARRIVAL_ON_TAIL } else { WIDE_ARRIVAL };
+                wide[2] += self.goal.heading.map_or(0.0, |_| HEADING_SWING);
                 for (tier, [weight, speed, angle]) in
                     residuals[3..].chunks_mut(6).zip([wide, NARROW_ARRIVAL])
                 {
