@@ -1,6 +1,8 @@
 //! A way out: the best of a family of simple laws, each flown through the model against the site.
 
-use orni_math::{Vector, distance, each};
+use core::f64::consts::TAU;
+
+use orni_math::{Vector, distance, each, wrap_angle};
 use orni_trajectory::Meter;
 
 use crate::flyer::Flyer;
@@ -18,6 +20,13 @@ const ROLLS: [f64; 3] = [0.5, 0.0, 1.0];
 /// may gain the speed to zoom with.
 const DIVE: f64 = -0.6;
 const DIVE_TIMES: [f64; 4] = [0.0, 0.5, 0.9, 1.3];
+/// A circle holds one of these rolls, as shares of the range, and one of these pitches (rad).
+const CIRCLE_ROLLS: [f64; 2] = [0.125, 0.875];
+const CIRCLE_PITCHES: [f64; 3] = [0.2, 0.05, 0.35];
+/// Its frequency is this share of the highest, and this much more for each metre that it is low.
+const CIRCLE_FREQUENCY: (f64, f64) = (0.7, 0.2);
+/// It is checked for a whole turn, which must take no longer than this (s).
+const LONGEST_TURN: f64 = 20.0;
 /// The error in pitch that takes the tail from the middle to an end (rad), and its lead (s).
 const PITCH_BAND: f64 = 0.25;
 const PITCH_LEAD: f64 = 0.2;
@@ -36,12 +45,14 @@ const WORK: usize = 400;
 /// An escape that costs less than this is not worth improving.
 const GOOD_ENOUGH: f64 = 0.05;
 
-/// Holds a pitch with the tail, at a fixed frequency and roll.
+/// Holds a pitch with the tail, at a fixed roll, and a fixed frequency or height.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Escape {
     pitch: f64,
     /// It dives until this time (s).
     pull_up: f64,
+    /// The height that a circle holds with its frequency (m).
+    height: Option<f64>,
     controls: Controls,
     cost: f64,
     /// The speed of the touch or tumble that it ends in, if any (m/s).
@@ -60,7 +71,14 @@ impl Escape {
         let mut controls: Controls = each!(|i| 0.5 * (low[i] + high[i]));
         controls[FREQUENCY] = (frequency * high[FREQUENCY]).max(low[FREQUENCY]);
         controls[ROLL] = low[ROLL] + roll * (high[ROLL] - low[ROLL]);
-        Self { pitch, pull_up: f64::NEG_INFINITY, controls, cost: f64::INFINITY, impact: None }
+        Self {
+            pitch,
+            pull_up: f64::NEG_INFINITY,
+            height: None,
+            controls,
+            cost: f64::INFINITY,
+            impact: None,
+        }
     }
 
     /// The controls at `time` (s) and `point`. Without one, the tail is in the middle of its range.
@@ -73,12 +91,34 @@ impl Escape {
         let [low, high] = range(model, self.controls).map(|end| end[TAIL]);
         let error = (pitch - self.pitch + PITCH_LEAD * pitch_rate) / PITCH_BAND;
         let tail = self.controls[TAIL] + 0.5 * (high - low) * error;
-        self.controls.with(TAIL, tail.max(low).min(high))
+        let frequency = self.height.map_or(self.controls[FREQUENCY], |height| {
+            let share = CIRCLE_FREQUENCY.0 + CIRCLE_FREQUENCY.1 * (height - point.position()[2]);
+            share.clamp(0.0, 1.0) * self.controls[FREQUENCY]
+        });
+        self.controls.with(TAIL, tail.max(low).min(high)).with(FREQUENCY, frequency)
+    }
+
+    /// A level circle from `start` that keeps the clearance and the limits for a whole turn: this one
+    /// if it still does. `times` are as for [`best`](Self::best).
+    pub fn circle<M: Flyer>(
+        self,
+        predictor: &Predictor<M>,
+        start: &Point<M>,
+        times: [f64; 2],
+        meter: &mut Meter<'_>,
+    ) -> Option<Self> {
+        let height = Some(start.position()[2]);
+        let new = |pitch, roll| Self { height, ..Self::new(&predictor.model, pitch, 1.0, roll) };
+        let others =
+            CIRCLE_PITCHES.into_iter().flat_map(|pitch| CIRCLE_ROLLS.map(|roll| new(pitch, roll)));
+        (self.height.map(|_| self).into_iter())
+            .chain(others.take_while(|_| meter.spend(2 * WORK)))
+            .map(|circle| circle.flown(predictor, start, times))
+            .find(|circle| circle.cost < GOOD_ENOUGH)
     }
 
     /// This escape if it is still good from `start`, or else the best that `meter` allows.
-    /// `times` are that of the start,
-    /// and the one until which the wing must go on as it is (s).
+    /// `times` are that of the start, and the one until which the wing must go on as it is (s).
     pub fn best<M: Flyer>(
         self,
         predictor: &Predictor<M>,
@@ -119,7 +159,12 @@ impl Escape {
         let (step, bare) =
             (0.5 * stage_time(&predictor.model), predictor.site.clone().with_clearance_scale(0.0));
         let (mut point, mut cost, mut time) = (*start, 0.0, 0.0);
-        while time < HORIZON {
+        let heading = |point: &Point<M>| M::sensed(&point.motion.into())[8];
+        let mut turned = 0.0f64;
+        while time < HORIZON || (self.height.is_some() && turned.abs() < TAU) {
+            if time > LONGEST_TURN {
+                return Self { cost: TOUCH_COST, impact: None, ..self };
+            }
             let mut controls = self.controls(&predictor.model, now + time, Some(&point));
             if now + time < free {
                 controls[FREQUENCY] = start.servos[FREQUENCY];
@@ -136,6 +181,7 @@ impl Escape {
                 return Self { cost, impact: Some(speed), ..self };
             }
             cost += step * ((spare - room).max(0.0) + excess.max(0.0));
+            turned += wrap_angle(heading(&next) - heading(&point));
             (point, time) = (next, time + step);
         }
         Self { cost, impact: None, ..self }

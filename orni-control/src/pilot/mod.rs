@@ -16,7 +16,7 @@ use crate::estimator::{Estimate, Estimator};
 use crate::flyer::Flyer;
 use crate::measurement::Measurement;
 use crate::objective::{Aim, Objective, is_passed};
-use crate::predictor::{INSTANT, Point, Predictor};
+use crate::predictor::{INSTANT, Point, Predictor, to_model};
 use crate::reference::{Reference, stage_time};
 use crate::track::{Forecast, Track};
 use crate::wing::Wing;
@@ -57,6 +57,8 @@ pub struct Pilot<M: Flyer> {
     /// How many waypoints are behind, and whether any was passed outside its tolerance.
     passed: usize,
     has_skipped: bool,
+    /// The energy used since the first measurement (J).
+    energy: f64,
     escape: Escape,
     wing: Wing,
     guidance: Guidance,
@@ -91,6 +93,7 @@ impl<M: Flyer> Pilot<M> {
             forecast: None,
             passed: 0,
             has_skipped: false,
+            energy: 0.0,
             escape,
             wing: Wing::new(glide),
             guidance: Guidance::SafeGlide,
@@ -145,12 +148,18 @@ impl<M: Flyer> Pilot<M> {
             self.present = None;
             self.leave_plan(Guidance::SafeGlide);
         }
+        let elapsed = if is_first { 0.0 } else { step.max(0.0) };
         self.now = self.now.max(now);
-        self.move_to(self.estimator.at(self.now));
+        self.move_to(self.estimator.at(self.now), elapsed);
         Ok(clock?)
     }
 
-    fn move_to(&mut self, point: Option<Point<M>>) {
+    fn move_to(&mut self, point: Option<Point<M>>, elapsed: f64) {
+        if let Some((from, to)) = self.present.or(point).zip(point.or(self.present)) {
+            let control = to_model::<M>(self.wing.controls);
+            self.energy +=
+                self.estimator.nominal.energy(&from.motion, &to.motion, &control, elapsed);
+        }
         if let (Some(from), Some(to)) = (self.present, point) {
             let ahead = self.problem.waypoints.get(self.passed);
             let chord = [from.position(), to.position()];
@@ -200,6 +209,21 @@ impl<M: Flyer> Pilot<M> {
         checked.map(|()| true)
     }
 
+    /// Whether no flight from here can meet all of the problem.
+    fn is_spoilt(&self) -> bool {
+        self.has_skipped || self.problem.goal.max_energy.is_some_and(|most| self.energy > most)
+    }
+
+    /// A problem in one plane says nothing of what lies beside it.
+    fn may_turn(&self) -> bool {
+        M::TURNING_CONTROL.is_some() && self.problem.goal.y.is_some()
+    }
+
+    /// Only a stated battery bounds the attempts, so without one there is no second.
+    fn may_go_around(&self) -> bool {
+        self.may_turn() && self.problem.goal.max_energy.is_some() && !self.is_spoilt()
+    }
+
     /// Judges the end of the track by the estimate, with the benefit of the sensors' noise.
     fn finish(&mut self) {
         let objective = objective(&self.problem, &self.estimator, &self.reference, self.margin);
@@ -211,9 +235,13 @@ impl<M: Flyer> Pilot<M> {
                 let miss = length(objective.approach(&Aim::Goal, &present).2);
                 let meets = miss <= self.problem.goal.tolerance + noise.position_noise
                     && objective.arrival_excess(&present) <= noise.velocity_noise
-                    && !self.has_skipped
+                    && !self.is_spoilt()
                     && self.passed == self.problem.waypoints.len();
-                if meets { Guidance::Finished } else { Guidance::Missed }
+                match meets {
+                    true => Guidance::Finished,
+                    false if self.may_go_around() => Guidance::Aborting,
+                    false => Guidance::Missed,
+                }
             },
         );
         self.leave_plan(verdict.unwrap_or(Guidance::SafeGlide));
@@ -232,7 +260,10 @@ impl<M: Flyer> Pilot<M> {
         if time > self.now + INSTANT {
             let fresh = self.present.filter(|_| estimator.time.is_some_and(|t| time - t <= STALE));
             let (controls, elapsed) = (self.wing.controls, time - self.now);
-            self.move_to(fresh.map(|point| estimator.predictor.fly(&point, controls, elapsed)));
+            self.move_to(
+                fresh.map(|point| estimator.predictor.fly(&point, controls, elapsed)),
+                elapsed,
+            );
         }
         self.now = time;
         let tracked = self.plan_start.and_then(|_| {

@@ -2,7 +2,7 @@
 
 use orni_dynamics::ModelExt;
 use orni_math::{Vector, length};
-use orni_trajectory::{Budget, Meter, Plan};
+use orni_trajectory::{Budget, Fault, Meter, Plan};
 
 use super::{Pilot, objective};
 use crate::command::Guidance;
@@ -25,6 +25,10 @@ const DECISION_TIME: f64 = 2.0;
 const WORTH_ABORTING: f64 = 0.5;
 /// A new plan is wanted when the miss is this share of the way left beyond the tolerance.
 const DRIFT_SHARE: f64 = 0.02;
+/// An attempt is given up in its last this many seconds, if it will miss by this many tolerances.
+const LAST_CALL: (f64, f64) = (0.6, 2.0);
+/// The next is planned from this far past the goal, where the flare has been recovered from (m).
+const GO_AROUND_DISTANCE: f64 = 3.0;
 
 /// Where a new plan should begin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +42,8 @@ pub struct Handover<S> {
     pub wind: [f64; 3],
     /// How many waypoints are behind.
     pub waypoints_passed: usize,
+    /// The energy used so far, by the model (J).
+    pub energy: f64,
     /// Whether the present flight leads inside the clearance, or has been given up for doing so.
     pub is_urgent: bool,
 }
@@ -64,7 +70,12 @@ impl<M: Flyer> Pilot<M> {
                 (is_off && horizon > 3.0 * predictor.model.min_duration()) || is_urgent
             }
             (None, Guidance::Finished) => false,
+            // A circle soon faces the goal again, which is no reason for another attempt.
+            (None, Guidance::Missed) if self.may_turn() => false,
             (None, Guidance::Missed) => dot(way, velocity) > 0.0 && horizon > DECISION_TIME,
+            (None, Guidance::Aborting) if self.may_go_around() => {
+                length(way) > GO_AROUND_DISTANCE + goal.tolerance
+            }
             (None, _) => self.plan_start.is_none(),
         };
         is_wanted.then(|| {
@@ -77,6 +88,7 @@ impl<M: Flyer> Pilot<M> {
                 state: M::state_of(motion.plus(1.0, M::push(&motion, gust.plus(-1.0, lasting)))),
                 wind: predictor.drift.plus(1.0, lasting),
                 waypoints_passed: self.passed,
+                energy: self.energy,
                 is_urgent,
             }
         })
@@ -122,26 +134,44 @@ impl<M: Flyer> Pilot<M> {
             let diverges = (!forecast.cost.is_finite()).then_some([0.0, f64::INFINITY]);
             forecast.impact.or(diverges).filter(|&[time, _]| time < DECISION_TIME)
         });
-        if self.plan_start.is_none() || impact.is_some() {
+        let is_going_wrong = self.may_go_around()
+            && matches!(self.track.aim, Aim::Goal)
+            && self.track.end_time() - self.now < LAST_CALL.0
+            && self.forecast.is_some_and(|at| at.miss > LAST_CALL.1 * self.problem.goal.tolerance);
+        if self.plan_start.is_none() || impact.is_some() || is_going_wrong {
             let predictor = &self.estimator.predictor;
             let wait = self.wing.wait(&predictor.model, self.now);
-            self.escape = self.escape.best(predictor, &present, [self.now, self.now + wait], meter);
+            let times = [self.now, self.now + wait];
+            // A perched vehicle must not start to flap.
+            let may_circle = self.may_turn() && self.guidance != Guidance::Finished;
+            let circle = may_circle.then(|| self.escape.circle(predictor, &present, times, meter));
+            self.escape = circle
+                .flatten()
+                .unwrap_or_else(|| self.escape.best(predictor, &present, times, meter));
             let is_better =
                 |[_, speed]: [f64; 2]| self.escape.impact.unwrap_or(0.0) < WORTH_ABORTING * speed;
-            if impact.is_some_and(is_better) {
+            if impact.is_some_and(is_better) || (is_going_wrong && self.escape.impact.is_none()) {
                 self.leave_plan(Guidance::Aborting);
             }
         }
         let is_behind = M::TURNING_CONTROL.is_none() && present.position()[0] > self.problem.goal.x;
-        if is_behind && self.guidance == Guidance::Aborting {
-            self.guidance = Guidance::Missed;
+        if is_behind {
+            self.give_up();
         }
         if self.plan_start.is_none() {
             self.next_improvement = self.now + ESCAPE_PERIOD;
         }
     }
 
+    /// Ends an abort as a miss, when no further attempt can be made.
+    pub fn give_up(&mut self) {
+        if self.guidance == Guidance::Aborting {
+            self.guidance = Guidance::Missed;
+        }
+    }
+
     fn improve_track(&mut self, present: Point<M>, meter: &mut Meter<'_>) {
+        let is_spoilt = self.is_spoilt() || self.reference.plan.fault == Some(Fault::Energy);
         let Self { problem, estimator, reference, track, .. } = self;
         track.extend(reference, problem.goal.tolerance);
         let objective = objective(problem, estimator, reference, self.margin);
@@ -160,7 +190,7 @@ impl<M: Flyer> Pilot<M> {
         self.guidance = match forecast {
             _ if forecast.impact.is_some() || !forecast.cost.is_finite() => Guidance::Emergency,
             _ if forecast.is_strained => Guidance::Recovering,
-            _ if arrives && !forecast.skips && !self.has_skipped => Guidance::OnTarget,
+            _ if arrives && !forecast.skips && !is_spoilt => Guidance::OnTarget,
             _ => Guidance::Nearest,
         };
         let period = (PERIOD_SHARE * (track.end_time() - self.now)).clamp(PERIODS[0], PERIODS[1]);

@@ -87,10 +87,13 @@ impl<M: Flyer> Reviser<M> {
             let pause = self.pause * if handover.is_urgent { URGENCY } else { 1.0 };
             !(self.planned..self.planned + pause).contains(&now)
         });
-        let Some(Handover { time, state, wind, waypoints_passed, is_urgent, .. }) = wanted else {
+        let Some(Handover { time, state, wind, waypoints_passed, energy, is_urgent, .. }) = wanted
+        else {
             return Ok(());
         };
         self.pose(pilot, state, waypoints_passed);
+        let battery = &mut self.problem.goal.max_energy;
+        *battery = battery.map(|most| (most - energy).max(0.0));
         let site = &mut self.problem.site;
         if site.wind_by_height().is_empty() {
             *site = site.clone().with_wind_vector(site.wind_vector().plus(1.0, wind));
@@ -115,11 +118,14 @@ impl<M: Flyer> Reviser<M> {
             (now, if is_cut_short { Some(Fault::Unverified) } else { draft.fault });
         let is_better = draft.arrives()
             || (!is_flying && !is_urgent && draft.is_clear() && pilot.has_way_out(draft.end));
-        self.is_adopted = is_better && draft.duration() > 0.0;
+        let is_too_dear = is_urgent && pilot.plan().is_none() && self.fault == Some(Fault::Energy);
+        self.is_adopted = is_better && !is_too_dear && draft.duration() > 0.0;
         if self.is_adopted {
             pilot.follow(draft, &model, time);
             pilot.improve(meter);
             self.is_adopted = pilot.plan().is_some();
+        } else if is_too_dear {
+            pilot.give_up();
         }
         Ok(())
     }

@@ -14,6 +14,8 @@ use crate::{Fault, Problem, Replanner, Waypoint};
 const PATH_POINTS: f64 = 150.0;
 /// A flight that recedes from the goal has passed it if it came this near to its edge (m).
 const PASS: f64 = 1.0;
+/// The time allowed for each further attempt (s).
+const GO_AROUND_TIME: f64 = 30.0;
 /// Clocks that differ by less than this are taken to agree (s).
 const INSTANT: f64 = 1e-9;
 
@@ -113,7 +115,8 @@ impl<M: Flyer> Driver<M> for ClosedLoop<M> {
     }
 }
 
-/// Flies until the goal has been passed or something is hit, or for twice the `expected` time (s).
+/// Flies until the goal has been passed or something is hit, or for twice the `expected` time (s)
+/// and any further attempts.
 pub(super) fn fly<M: Flyer>(
     mut plant: Plant<M>,
     problem: &Problem<M::State>,
@@ -137,7 +140,8 @@ pub(super) fn fly<M: Flyer>(
         (Waypoint::new(goal.position(), 0.0), problem.site.clone().with_clearance_scale(0.0));
     let (mut waypoints, mut nearest, mut is_roomy, mut broken) =
         (&problem.waypoints[..], f64::INFINITY, true, None);
-    while plant.time() < 2.0 * expected + 2.0 {
+    let mut deadline = 2.0 * expected + 2.0;
+    while plant.time() < deadline {
         let (controls, until) = driver.controls(&mut plant);
         plant.advance(controls, until);
         let (motion, model) = (plant.motion(), plant.model());
@@ -159,6 +163,10 @@ pub(super) fn fly<M: Flyer>(
         is_roomy &= problem.site.room([0.0; 3], chord, 1.0, &mut ()) >= 0.0;
         let miss = passage(&target, chord, 0.0, 0.0).0;
         let is_behind = M::AXES == 2 && here[0] > goal.x + nearest;
+        let has_battery = goal.max_energy.is_some_and(|most| plant.energy() < most);
+        if driver.is_aborting() && has_battery && run.fault.is_some() {
+            (nearest, deadline) = (f64::INFINITY, deadline.max(plant.time() + GO_AROUND_TIME));
+        }
         if !waypoints.is_empty() {
             (run.miss, run.energy, run.safe) = (miss, plant.energy(), broken.is_none());
         } else if miss < nearest {

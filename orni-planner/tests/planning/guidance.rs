@@ -134,6 +134,47 @@ fn after_a_perch_that_is_not_caught_the_bird_does_not_crash() {
     assert!(flight.impact(&problem.site, 2.0).is_none_or(|speed| speed < 3.0));
 }
 
+/// A perch in free air that no flight can meet, by its tolerance.
+fn hopeless_perch(battery: Option<f64>) -> Problem<AveragedState> {
+    let mut goal = Goal::at(25.0, 8.0).with_y(4.0).with_max_speed(3.2).with_tolerance(0.001);
+    goal.max_energy = battery;
+    let mut sharp = Disturbances::default();
+    sharp.position_noise = 0.0;
+    let start = AveragedState { w: 0.9, frequency: 3.8, ..AveragedState::level(4.8) };
+    Problem::new(start.at(0.0, 0.0, 8.0), goal)
+        .with_site(Site::new(vec![[0.0, 0.0]], vec![], 1.0).unwrap())
+        .with_disturbances(sharp)
+}
+
+#[test]
+fn after_a_miss_in_free_air_the_bird_circles() {
+    let mut flight = Loop::new(bird(), &hopeless_perch(None));
+    assert_eq!(flight.fly(10.0).last().unwrap().0, Missed);
+    for _ in 0..2000 {
+        assert_eq!(flight.step(0.02), Missed);
+        let [x, y, z] = flight.position();
+        assert!((x - 25.0).hypot(y - 4.0) < 25.0 && z > 3.0, "{x} {y} {z}");
+    }
+}
+
+#[test]
+fn the_bird_goes_around_while_the_battery_allows() {
+    let attempts = |battery| {
+        let flown = Loop::new(bird(), &hopeless_perch(Some(battery))).fly(90.0);
+        assert_eq!(flown.last().unwrap().0, Missed);
+        flown.windows(2).filter(|pair| pair[0].0 == Aborting && !pair[1].0.is_warning()).count()
+    };
+    assert!(attempts(350.0) == 0 && attempts(1500.0) > 0);
+}
+
+#[test]
+fn a_flight_that_overruns_its_battery_is_never_on_target() {
+    let goal = Goal::at(40.0, 0.0).with_tolerance(0.3).with_max_energy(100.0);
+    let flown = Loop::new(bird(), &Problem::new(AveragedState::level(5.0), goal)).fly(12.0);
+    assert!(flown.iter().all(|(guidance, _)| !matches!(guidance, OnTarget | Finished)));
+    assert!(flown.last().unwrap().1[0] > 39.0);
+}
+
 #[test]
 fn the_errors_in_weight_and_wind_are_estimated() {
     let mut problem = glide_to(60.0, -14.0);
