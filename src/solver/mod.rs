@@ -97,19 +97,21 @@ impl<M: Ornithopter> Solver<M> {
 
     /// Solves one problem, and times the whole planning call. The peaks are found after that.
     pub fn solve(&mut self, problem: &Problem<M::State>) -> Result<Solution<M>, ProblemError> {
+        let mut solution = self.answer(problem)?;
+        if let Answer::Plan(plan) = &solution.answer {
+            let model = self.refiner.as_ref().map(Refiner::model).or(self.method.flight_model());
+            solution.peaks = model.map(|model| Peaks::of(model, problem, plan));
+        }
+        Ok(solution)
+    }
+
+    fn answer(&mut self, problem: &Problem<M::State>) -> Result<Solution<M>, ProblemError> {
         let (prediction, planning_time) = timed(|| {
             self.work(problem, self.time_limit.map_or_else(Budget::default, Budget::time))
         });
-        let (answer, peaks) = match prediction? {
-            Some(prediction) => (Answer::Prediction(prediction), None),
-            None => {
-                let model =
-                    self.refiner.as_ref().map(Refiner::model).or(self.method.flight_model());
-                let peaks = model.map(|model| Peaks::of(model, problem, &self.plan));
-                (Answer::Plan(self.plan.clone()), peaks)
-            }
-        };
-        Ok(Solution { answer, peaks, planning_time })
+        let answer =
+            prediction?.map_or_else(|| Answer::Plan(self.plan.clone()), Answer::Prediction);
+        Ok(Solution { answer, peaks: None, planning_time })
     }
 
     /// What the last [`solve`](Self::solve) tried. Only a [`HybridPlanner`] keeps that record.
@@ -118,7 +120,7 @@ impl<M: Ornithopter> Solver<M> {
     }
 
     /// Solves `problems` on warm copies of this solver, and hands each solution to `receive` in
-    /// order, with the label that came with its problem.
+    /// order, with the label that came with its problem. Peaks are left out: they take as long as a short plan.
     ///
     /// Problems are read as they are needed, so memory does not grow with their number. Without a
     /// time limit the answers do not depend on `threads`. The first error, in the problems' order,
@@ -134,7 +136,7 @@ impl<M: Ornithopter> Solver<M> {
             solver.warm_up();
             move |item: Result<(Problem<M::State>, Label), E>| {
                 let (problem, label) = item?;
-                Ok((solver.solve(&problem)?, label))
+                Ok((solver.answer(&problem)?, label))
             }
         };
         in_order::map(threads, problems, worker, |solved: Result<_, E>| {

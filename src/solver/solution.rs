@@ -14,7 +14,7 @@ pub struct Solution<M: Ornithopter = FlightModel> {
     /// The plan or prediction.
     #[serde(flatten)]
     pub answer: Answer<M>,
-    /// How hard a plan works the vehicle.
+    /// How hard a plan works the vehicle, unless it is one of a batch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peaks: Option<Peaks>,
     /// The whole call, its final check included (s).
