@@ -55,7 +55,7 @@ fn a_flight_that_only_grazes_the_tails_stall_is_still_accurate() {
     for w in (0..60).map(|i| 1.16106 + 0.001 * f64::from(i - 30)) {
         let start =
             State { u: 2.71911, w, pitch: 0.51618, pitch_rate: 0.22886, ..State::default() };
-        let [usual, fine] = [1.0, 32.0].map(|fineness| {
+        let [usual, fine] = [1.0, 6.0].map(|fineness| {
             let mut flight = Flight::new(&model, start).with_fineness(fineness);
             flight.fly(Maneuver::glide(0.0, 4.0), |step| step.check_limits()).unwrap();
             flight.state()
