@@ -1,4 +1,4 @@
-# The model, networks and planners at each x86 level that this processor has, and with no vectors.
+# The model, networks and planners at each x86 level that this processor has, and the first two with no vectors.
 . .ci/common.sh
 
 has() {
@@ -20,5 +20,7 @@ for level in "${levels[@]}"; do
     echo "$level: passed"
 done
 
-ORNI_SIMD=scalar quick_tests --features orni-math/scalar
+# With scalar lanes unrolled into every kernel, the planners take many minutes to compile. The
+# firmware runs them on those lanes.
+ORNI_SIMD=scalar cargo test -q --locked --features orni-math/scalar --tests -p orni-math -p orni-optim -p orni-dynamics -p orni-nn
 echo "scalar: passed"
