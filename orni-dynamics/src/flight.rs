@@ -57,7 +57,7 @@ impl<'a, M: Model> Flight<'a, M> {
     }
 
     /// Takes about `fineness` times as many steps as usual, from 0.5 to 1,000. At 1, the reference
-    /// vehicle steps about 25 cm.
+    /// vehicle steps about 25 cm. Along a switch, such as a stall, the count grows with its cube.
     #[must_use]
     pub fn with_fineness(self, fineness: f64) -> Self {
         Self { fineness: if fineness.is_nan() { 1.0 } else { fineness.clamp(0.5, 1000.0) }, ..self }
