@@ -12,6 +12,7 @@
 
 extern crate alloc;
 
+mod barrier;
 mod dense;
 pub mod least_squares;
 mod lqr;
@@ -24,7 +25,7 @@ mod summary;
 
 pub use lqr::{LqrColumn, LqrLaw, Riccati};
 pub use program::{Program, gradient_error};
-pub use riccati::{LinearStage, MAX_CONTROLS, ROW, Row};
+pub use riccati::{Dimensions, LinearStage, MAX_CONTROLS, MAX_STATES, ROW, Row};
 pub use sqp::{Sqp, SqpOptions};
 pub use staged::{Policy, StagedProgram, StagedSqp};
 pub use summary::{Stop, Summary};

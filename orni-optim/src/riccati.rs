@@ -6,82 +6,73 @@
 //! times its multiplier, so every instance is feasible. One pass takes time linear in the stages.
 
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
-use orni_math::{Isa, Kernel, Vector, dispatch};
+use orni_math::{Isa, Kernel, Mask, Real, Vector, dispatch, each};
+
+use crate::barrier::Pair;
 
 /// The length of a [`Row`], which holds up to 15 states and controls.
 pub const ROW: usize = 16;
+/// The most states in a stage.
+pub const MAX_STATES: usize = 12;
 /// The most controls in a stage.
 pub const MAX_CONTROLS: usize = 4;
 /// The place of the constant in a [`Row`].
 const ONE: usize = ROW - 1;
 
-/// The barrier starts here, and falls by this factor in each pass to its end.
-const BARRIER: (f64, f64, f64) = (0.1, 0.2, 1e-4);
 /// The most passes. The last is a fair step even where it has not converged.
 const PASSES: usize = 12;
-/// A slack or a multiplier keeps at least this share of itself in one pass.
-const KEPT: f64 = 0.03;
+/// The barrier's weight at first, the share of it that each pass keeps, and its last.
+const BARRIER: (f64, f64, f64) = (0.01, 0.04, 1e-5);
 
 /// A stage's states, then its controls, then zeros, and a constant in the last place.
 pub type Row = [f64; ROW];
 
+/// The rows of the identity.
+static UNIT: [Row; ROW] = {
+    let (mut rows, mut i) = ([[0.0; ROW]; ROW], 0);
+    while i < ROW {
+        rows[i][i] = 1.0;
+        i += 1;
+    }
+    rows
+};
+
+/// The size of every stage, which is known when compiling so that a stage stays in registers.
+pub trait Dimensions {
+    /// Up to [`MAX_STATES`].
+    const STATES: usize;
+    /// Up to [`MAX_CONTROLS`], and 15 with the states.
+    const CONTROLS: usize;
+}
+
 /// One stage of a [`StagedProgram`](crate::StagedProgram), linearised.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
 pub struct LinearStage {
     /// For each next state, its gradient.
-    pub dynamics: [[f32; ROW]; ONE],
+    pub dynamics: [Row; MAX_STATES],
     /// The cost's gradient.
     pub gradient: Row,
-    /// A diagonal that stands for the Hessian, which the solver scales.
+    /// A diagonal that stands for the rest of the Hessian, which the solver scales.
     pub metric: Row,
+    /// The part of the cost's Hessian that is known, for each control.
+    pub curvature: [f64; MAX_CONTROLS],
     /// How far each control may step down and up. Equal bounds fix it.
     pub bounds: [[f64; 2]; MAX_CONTROLS],
 }
 
-/// An inequality's slack and multiplier, both above 0.
-#[derive(Clone, Copy, Default)]
-struct Pair {
-    slack: f64,
-    multiplier: f64,
-}
-
-impl Pair {
-    fn new(value: f64, multiplier: f64) -> Self {
-        let multiplier = multiplier.max(BARRIER.0 / (-value).max(0.3));
-        Self { slack: (-value).max(BARRIER.0 / multiplier), multiplier }
-    }
-
-    /// The Newton step's multiplier is the first of these times the sum of the second and the value.
-    #[inline(always)]
-    fn weight_and_shift(&self, barrier: f64, softness: f64) -> (f64, f64) {
-        (
-            self.multiplier / (softness * self.multiplier + self.slack),
-            self.slack + barrier / self.multiplier,
-        )
-    }
-
-    /// Takes the step that gives the constraint `value`, and returns whether it had to be cut.
-    #[inline(always)]
-    fn update(&mut self, value: f64, barrier: f64, softness: f64) -> bool {
-        let (weight, shift) = self.weight_and_shift(barrier, softness);
-        let multiplier = weight * (value + shift);
-        let slack = softness * multiplier - value;
-        *self = Self {
-            slack: slack.max(KEPT * self.slack),
-            multiplier: multiplier.max(KEPT * self.multiplier),
-        };
-        slack < -1e-3 || multiplier < -1e-2
-    }
-}
-
+#[derive(Clone, Default)]
+#[repr(C)]
 pub(crate) struct Stage {
     pub linear: LinearStage,
-    /// Each control's step, as a row to multiply with the states and the constant.
-    pub gains: [Row; MAX_CONTROLS],
-    bounds: [[Pair; 2]; MAX_CONTROLS],
+    /// Each control's step, as a row to multiply with the states, the controls before it and the constant.
+    gains: [Row; MAX_CONTROLS],
+    /// The slacks and the multipliers of the controls' bounds, in their order.
+    bounds: [[f64; 2 * MAX_CONTROLS]; 2],
     /// Where its rows end.
-    rows_end: usize,
+    pub rows_end: usize,
 }
 
 pub(crate) struct Constraint {
@@ -90,20 +81,22 @@ pub(crate) struct Constraint {
     /// Its gradient, with its value in the last place.
     row: Row,
     equality: bool,
-    pair: Pair,
+    pub pair: Pair<f64>,
 }
 
 impl Constraint {
-    pub(crate) fn multiplier(&self) -> f64 {
-        self.pair.multiplier
+    /// `multiplier` is a first guess.
+    pub(crate) fn new(id: usize, row: Row, value: f64, equality: bool, multiplier: f64) -> Self {
+        Self { id, row: row.with(ONE, value), equality, pair: Pair { slack: 1.0, multiplier } }
     }
 }
 
-pub(crate) struct Riccati {
-    pub states: usize,
-    pub controls: usize,
+pub(crate) struct Riccati<D> {
+    /// The first `count` are the programme's. The rest are kept to be written over.
     pub stages: Vec<Stage>,
+    pub count: usize,
     pub constraints: Vec<Constraint>,
+    dimensions: PhantomData<fn() -> D>,
 }
 
 /// How a programme's terms are weighed.
@@ -114,57 +107,99 @@ pub(crate) struct Weights {
     pub softness: f64,
 }
 
-impl Riccati {
+impl<D: Dimensions> Riccati<D> {
     pub(crate) fn new(stages: usize, rows: usize) -> Self {
-        Self {
-            states: 0,
-            controls: 0,
-            stages: Vec::with_capacity(stages),
-            constraints: Vec::with_capacity(rows),
-        }
-    }
-
-    /// Adds a row to the stage that is pushed next, if there is room. `multiplier` is a first guess.
-    pub(crate) fn push_row(
-        &mut self,
-        id: usize,
-        mut row: Row,
-        value: f64,
-        equality: bool,
-        multiplier: f64,
-    ) {
-        row[ONE] = value;
-        if self.constraints.len() < self.constraints.capacity() {
-            self.constraints.push(Constraint {
-                id,
-                row,
-                equality,
-                pair: Pair::new(value, multiplier),
-            });
-        }
-    }
-
-    pub(crate) fn push_stage(&mut self, linear: LinearStage) {
-        let (gains, bounds) = Default::default();
-        self.stages.push(Stage { linear, gains, bounds, rows_end: self.constraints.len() });
+        const { assert!(D::STATES <= MAX_STATES && D::CONTROLS <= MAX_CONTROLS) };
+        const { assert!(D::STATES + D::CONTROLS < ROW) };
+        let (stages, constraints) = (Vec::with_capacity(stages), Vec::with_capacity(rows));
+        Self { stages, count: 0, constraints, dimensions: PhantomData }
     }
 
     /// Sets the gains and the multipliers. Returns the passes made, and the step's squared length in
     /// the metric.
     pub(crate) fn solve(&mut self, weights: Weights) -> (usize, f64) {
-        for stage in &mut self.stages {
-            stage.bounds = stage
-                .linear
-                .bounds
-                .map(|[low, high]| [low, -high].map(|value| Pair::new(value, 0.0)));
+        dispatch(Solve(self, weights))
+    }
+
+    /// The steps of a stage's controls at its `states`, with a `share` of the solution's own step.
+    pub(crate) fn controls(&self, stage: usize, states: &Row, share: f64) -> [f64; MAX_CONTROLS] {
+        let mut step = states.with(ONE, share);
+        Self::steer(&self.stages[stage], &mut step);
+        each!(|i| if i < D::CONTROLS { step[D::STATES + i] } else { 0.0 })
+    }
+
+    #[inline(always)]
+    fn steer(stage: &Stage, step: &mut Row) {
+        for control in 0..D::CONTROLS {
+            step[D::STATES + control] = product(&stage.gains[control], step, D::STATES + control);
         }
-        for constraint in self.constraints.iter_mut().filter(|constraint| !constraint.equality) {
-            constraint.pair = Pair::new(constraint.row[ONE], constraint.pair.multiplier);
-        }
+    }
+}
+
+/// Over the first `count` places and the constant's.
+#[inline(always)]
+fn product(a: &Row, b: &Row, count: usize) -> f64 {
+    // Two sums, since one would wait for each addition in turn.
+    let mut sums = [0.0, a[ONE] * b[ONE]];
+    for i in 0..count {
+        sums[i % 2] += a[i] * b[i];
+    }
+    sums[0] + sums[1]
+}
+
+/// A [`Row`] in registers.
+#[derive(Clone, Copy)]
+struct Line<V>([V; 2]);
+
+impl<V: Real<Scalar = f64>> Line<V> {
+    #[inline(always)]
+    fn load(like: V, row: &Row) -> Self {
+        Self([like.load(&row[..ROW / 2]), like.load(&row[ROW / 2..])])
+    }
+
+    #[inline(always)]
+    fn store(self, row: &mut Row) {
+        self.0[0].store(&mut row[..ROW / 2]);
+        self.0[1].store(&mut row[ROW / 2..]);
+    }
+
+    #[inline(always)]
+    fn plus(self, scale: f64, other: Self) -> Self {
+        Self(self.0.plus(self.0[0].splat(scale), other.0))
+    }
+
+    /// With `value` added at `place`.
+    #[inline(always)]
+    fn raised(mut self, place: usize, value: f64) -> Self {
+        let (half, like) = (place / (ROW / 2), self.0[0]);
+        self.0[half] =
+            Self::load(like, &UNIT[place]).0[half].mul_add(like.splat(value), self.0[half]);
+        self
+    }
+}
+
+struct Solve<'a, D>(&'a mut Riccati<D>, Weights);
+
+impl<D: Dimensions> Kernel for Solve<'_, D> {
+    type Output = (usize, f64);
+
+    #[inline(always)]
+    fn run<I: Isa>(self, isa: I) -> (usize, f64) {
+        let (Self(programme, weights), zero) = (self, isa.f64x8());
         let (mut barrier, mut passes) = (BARRIER.0, 0);
+        for stage in &mut programme.stages[..programme.count] {
+            let values = zero.load(stage.linear.bounds.as_flattened()) * -zero.load(&SIDES);
+            Pair::new(values, zero, barrier).store(&mut stage.bounds);
+        }
+        for Constraint { row, equality, pair, .. } in &mut programme.constraints {
+            if !*equality {
+                *pair = Pair::new(row[ONE], pair.multiplier, barrier);
+            }
+        }
         loop {
             barrier = (barrier * BARRIER.1).max(BARRIER.2);
-            let (cut, length) = dispatch(Pass { programme: self, weights, barrier });
+            programme.backward(zero, weights, barrier);
+            let (cut, length) = programme.forward(zero, weights.softness, barrier);
             passes += 1;
             if passes == PASSES || (!cut && barrier == BARRIER.2) {
                 return (passes, length);
@@ -173,138 +208,102 @@ impl Riccati {
     }
 }
 
-#[inline(always)]
-pub(crate) fn product(a: &Row, b: &Row) -> f64 {
-    let eight: [f64; 8] = orni_math::each!(|i| a[i] * b[i] + a[i + 8] * b[i + 8]);
-    let four: [f64; 4] = orni_math::each!(|i| eight[i] + eight[i + 4]);
-    (four[0] + four[2]) + (four[1] + four[3])
-}
+/// The sign of a control in each of its bounds.
+const SIDES: [f64; 2 * MAX_CONTROLS] = [-1.0, 1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1.0];
 
-/// One Newton step of the interior-point method. It is a kernel so that rows fill wide registers.
-struct Pass<'a> {
-    programme: &'a mut Riccati,
-    weights: Weights,
-    barrier: f64,
-}
-
-impl Kernel for Pass<'_> {
-    type Output = (bool, f64);
-
+/// One Newton step of the interior-point method.
+impl<D: Dimensions> Riccati<D> {
     #[inline(always)]
-    fn run<I: Isa>(mut self, _: I) -> (bool, f64) {
-        self.backward();
-        self.forward()
-    }
-}
-
-impl Pass<'_> {
-    #[inline(always)]
-    fn backward(&mut self) {
-        let (Riccati { states, controls, stages, constraints }, weights) =
-            (&mut *self.programme, self.weights);
-        let (states, size) = ((*states).min(ONE), (*states + *controls).min(ONE));
+    fn backward<V: Real<Scalar = f64>>(&mut self, zero: V, weights: Weights, barrier: f64) {
+        let (size, nothing) = (D::STATES + D::CONTROLS, Line([zero; 2]));
         // The cost to go: its Hessian, with its gradient in the last column.
-        let mut value = [[0.0; ROW]; ONE];
-        for index in (0..stages.len()).rev() {
-            let first_row = index.checked_sub(1).map_or(0, |before| stages[before].rows_end);
-            let stage = &mut stages[index];
-            let dynamics: [Row; ONE] =
-                orni_math::each!(|i| orni_math::each!(|j| stage.linear.dynamics[i][j].into()));
-            let mut carried = [[0.0; ROW]; ONE];
-            for (carried, value) in carried.iter_mut().zip(&value).take(states) {
-                *carried = combine(
-                    [0.0; ROW],
-                    &dynamics[..states],
-                    #[inline(always)]
-                    |j| value[j],
-                );
-                carried[ONE] = value[ONE];
-            }
-            for (r, line) in value.iter_mut().enumerate().take(size) {
-                *line = combine(
-                    [0.0; ROW],
-                    &carried[..states],
-                    #[inline(always)]
-                    |i| dynamics[i][r],
-                );
-                line[r] += weights.metric * stage.linear.metric[r];
-                line[ONE] += weights.cost * stage.linear.gradient[r];
-            }
-            for Constraint { row, equality, pair, .. } in &constraints[first_row..stage.rows_end] {
-                let (weight, shift) = if *equality {
-                    (1.0 / weights.softness, 0.0)
-                } else {
-                    pair.weight_and_shift(self.barrier, weights.softness)
+        let mut value = [[0.0; ROW]; MAX_STATES];
+        for index in (0..self.count).rev() {
+            let first_row = index.checked_sub(1).map_or(0, |before| self.stages[before].rows_end);
+            let Stage { linear, gains, bounds, rows_end } = &mut self.stages[index];
+            let carried: [Line<V>; MAX_STATES] = each!(|i| {
+                let mut sum = nothing.raised(ONE, value[i][ONE]);
+                for j in 0..if i < D::STATES { D::STATES } else { 0 } {
+                    sum = sum.plus(value[i][j], Line::load(zero, &linear.dynamics[j]));
+                }
+                sum
+            });
+            let mut lines: [Line<V>; ROW] = each!(|r| {
+                let mut sum = nothing
+                    .raised(r, weights.metric * linear.metric[r])
+                    .raised(ONE, weights.cost * linear.gradient[r]);
+                for i in 0..if r < size { D::STATES } else { 0 } {
+                    sum = sum.plus(linear.dynamics[i][r], carried[i]);
+                }
+                sum
+            });
+            for Constraint { row, equality, pair, .. } in &self.constraints[first_row..*rows_end] {
+                let (weight, shift) = match equality {
+                    true => (1.0 / weights.softness, 0.0),
+                    false => pair.weight_and_shift(barrier, weights.softness),
                 };
-                let shifted = row.with(ONE, row[ONE] + shift);
-                for (line, part) in value.iter_mut().zip(row).take(size) {
-                    *line = line.plus(weight * part, shifted);
-                }
+                let weighted = nothing.plus(weight, Line::load(zero, row).raised(ONE, shift));
+                lines = each!(|r| if r < size { lines[r].plus(row[r], weighted) } else { nothing });
             }
-            // Gauss–Jordan elimination of the controls leaves their gains, and the new cost to go.
-            for (control, pivot) in (states..size).enumerate() {
-                let [low, high] = stage.linear.bounds[control];
-                for (pair, (sign, bound)) in
-                    stage.bounds[control].iter().zip([(-1.0, low), (1.0, -high)])
-                {
-                    let (weight, shift) = pair.weight_and_shift(self.barrier, 0.0);
-                    value[pivot][pivot] += weight;
-                    value[pivot][ONE] += sign * weight * (bound + shift);
+            let (weight, shift) = Pair::load(zero, bounds).weight_and_shift(barrier, 0.0);
+            let pull = shift * zero.load(&SIDES) - zero.load(linear.bounds.as_flattened());
+            let [mut stiffness, mut force] = [[0.0; 2 * MAX_CONTROLS]; 2];
+            weight.store(&mut stiffness);
+            (weight * pull).store(&mut force);
+            // Eliminating the controls, the last first, leaves their gains and the new cost to go.
+            let _: [(); MAX_CONTROLS] = each!(|order| {
+                let Some(control) = D::CONTROLS.checked_sub(order + 1) else { return };
+                let (pivot, [low, high]) = (D::STATES + control, linear.bounds[control]);
+                if !(low < high) {
+                    return nothing.store(&mut gains[control]);
                 }
-                let scale = if low < high { 1.0 / value[pivot][pivot] } else { 0.0 };
-                let line = [0.0; ROW].plus(scale, value[pivot]);
-                for other in &mut value[..size] {
-                    *other = other.plus(-other[pivot], line);
-                }
-                value[pivot] = line;
-            }
-            for (gain, line) in stage.gains.iter_mut().zip(&value[states..size]) {
-                *gain = orni_math::each!(|j| if j < states || j == ONE { -line[j] } else { 0.0 });
-            }
+                let both = |values: &[f64]| values[2 * control] + values[2 * control + 1];
+                let (line, mut row) = (lines[pivot].raised(ONE, both(&force)), [0.0; ROW]);
+                line.store(&mut row);
+                let own = both(&stiffness) + weights.cost * linear.curvature[control];
+                let gain = nothing.plus(-1.0 / (row[pivot] + own), line);
+                gain.store(&mut gains[control]);
+                lines = each!(|r| if r < pivot { lines[r].plus(row[r], gain) } else { nothing });
+            });
+            let _: [(); MAX_STATES] = each!(|i| if i < D::STATES {
+                lines[i].store(&mut value[i]);
+            });
         }
     }
 
     /// Returns whether any slack or multiplier had to be cut, and the step's squared length.
     #[inline(always)]
-    fn forward(&mut self) -> (bool, f64) {
-        let (Riccati { states, controls, stages, constraints }, softness) =
-            (&mut *self.programme, self.weights.softness);
-        let (mut step, mut first_row, mut cut, mut length) = ([0.0; ROW], 0, false, 0.0);
-        for stage in stages {
-            step[ONE] = 1.0;
-            let moves: [f64; MAX_CONTROLS] = orni_math::each!(|i| product(&stage.gains[i], &step));
-            for control in 0..*controls {
-                let ([low, high], moved) = (stage.linear.bounds[control], moves[control]);
-                step[*states + control] = moved;
-                if low < high {
-                    cut |= stage.bounds[control][0].update(low - moved, self.barrier, 0.0);
-                    cut |= stage.bounds[control][1].update(moved - high, self.barrier, 0.0);
-                }
+    fn forward<V: Real<Scalar = f64>>(&mut self, zero: V, soft: f64, barrier: f64) -> (bool, f64) {
+        let (mut step, size) = (UNIT[ONE], D::STATES + D::CONTROLS);
+        let (mut first_row, mut cut, mut length) = (0, false, 0.0);
+        for stage in &mut self.stages[..self.count] {
+            Self::steer(stage, &mut step);
+            let Stage { linear, bounds, rows_end, .. } = stage;
+            let moves: [f64; 2 * MAX_CONTROLS] =
+                each!(|i| if i / 2 < D::CONTROLS { step[D::STATES + i / 2] } else { 0.0 });
+            let past = zero.load(&moves) - zero.load(linear.bounds.as_flattened());
+            let mut pairs = Pair::load(zero, bounds);
+            let cuts = pairs.update(past * zero.load(&SIDES), barrier, 0.0).bits();
+            pairs.store(bounds);
+            for (control, [low, high]) in linear.bounds.iter().enumerate().take(D::CONTROLS) {
+                cut |= low < high && cuts >> (2 * control) & 0b11 != 0;
             }
             for Constraint { row, equality, pair, .. } in
-                &mut constraints[first_row..stage.rows_end]
+                &mut self.constraints[first_row..*rows_end]
             {
-                match *equality {
-                    true => pair.multiplier = product(row, &step) / softness,
-                    false => cut |= pair.update(product(row, &step), self.barrier, softness),
+                let value = product(row, &step, size);
+                match equality {
+                    true => pair.multiplier = value / soft,
+                    false => cut |= pair.update(value, barrier, soft),
                 }
             }
-            length += product(&stage.linear.metric, &orni_math::each!(|j| step[j] * step[j]));
-            let mut next = [0.0; ROW];
-            for (next, gradient) in next.iter_mut().zip(&stage.linear.dynamics).take(*states) {
-                *next = product(&orni_math::each!(|j| gradient[j].into()), &step);
-            }
-            (step, first_row) = (next, stage.rows_end);
+            length += product(&linear.metric, &each!(|i| step[i] * step[i]), size);
+            step = each!(|i| match i < D::STATES {
+                true => product(&linear.dynamics[i.min(MAX_STATES - 1)], &step, size),
+                false => UNIT[ONE][i],
+            });
+            first_row = *rows_end;
         }
         (cut, length)
     }
-}
-
-/// `sum` plus each of `rows` times its `factor`.
-#[inline(always)]
-fn combine(mut sum: Row, rows: &[Row], factor: impl Fn(usize) -> f64) -> Row {
-    for (index, row) in rows.iter().enumerate() {
-        sum = sum.plus(factor(index), *row);
-    }
-    sum
 }

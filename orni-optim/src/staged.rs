@@ -9,19 +9,23 @@ use alloc::vec::Vec;
 use orni_math::Real;
 
 use crate::program::{augmented_penalty, violation};
-use crate::riccati::{LinearStage, MAX_CONTROLS, ROW, Riccati, Row, Weights, product};
+use crate::riccati::{Constraint, Dimensions, LinearStage, MAX_CONTROLS, Riccati, Row, Weights};
 use crate::{SqpOptions, Stop, Summary};
 
 /// The damping starts here, and stays within these bounds. Past the upper one no step helps.
-const DAMPING: (f64, [f64; 2]) = (0.3, [0.05, 3e3]);
+const DAMPING: (f64, [f64; 2]) = (0.3, [0.018, 3e3]);
 /// It is multiplied by these after a full step, a shortened one, and a failure.
-const DAMPING_CHANGES: [f64; 3] = [0.6, 2.0, 8.0];
+const DAMPING_CHANGES: [f64; 3] = [0.45, 5.0, 8.0];
+/// The merit function's penalty is the first of these, plus the second times the largest multiplier.
+const PENALTY: (f64, f64) = (0.6, 0.7);
 /// The shares of a step that the line search tries.
 const SHARES: [f64; 3] = [1.0, 0.4, 0.12];
 /// The constraints cannot be met if this many steps in a row each leave this share of the violation.
 const STALLED: (usize, f64) = (6, 0.95);
+/// While the cost still counts, a step stalls only with a penalty over this share of its bound.
+const PRESSED: f64 = 0.1;
 /// The multiplications for one stage in one pass, counted as scalar ones of the same time.
-const PASS_WORK: usize = 400;
+const PASS_WORK: usize = 330;
 
 /// Steps of a stage's controls, given the stage and how far its states are from the nominal's.
 pub type Policy<'a> = &'a dyn Fn(usize, &Row) -> [f64; MAX_CONTROLS];
@@ -29,8 +33,8 @@ pub type Policy<'a> = &'a dyn Fn(usize, &Row) -> [f64; MAX_CONTROLS];
 /// An optimal control problem with a nominal trajectory, as [`StagedSqp`] sees it. Its scales and
 /// constraints are as a [`Program`](crate::Program)'s, but each constraint belongs to one stage.
 pub trait StagedProgram {
-    /// The numbers of stages, and of each one's states and controls.
-    fn dimensions(&self) -> [usize; 3];
+    /// The number of stages.
+    fn stages(&self) -> usize;
     /// How many of the first constraints are equalities.
     fn equalities(&self) -> usize;
     /// Flies a trial, with the nominal's controls changed by `policy`. Returns false if it is
@@ -42,22 +46,28 @@ pub trait StagedProgram {
     fn cost(&self) -> f64;
     /// The value of each constraint in the last trial.
     fn constraints(&self) -> &[f64];
-    /// Linearises a stage of the last trial, and shows `row` the index and the gradient of each of its
-    /// constraints whose value is above `least`.
-    fn linearise(&self, stage: usize, least: f64, row: &mut dyn FnMut(usize, Row)) -> LinearStage;
+    /// Writes a stage of the last trial over `linear`, and shows `row` the index and the gradient of
+    /// each of its constraints whose value is above `least`.
+    fn linearise(
+        &self,
+        stage: usize,
+        least: f64,
+        linear: &mut LinearStage,
+        row: &mut dyn FnMut(usize, Row),
+    );
     /// Is told of the solver's own work, in multiplications. Returns whether there is budget left.
     fn spend(&mut self, multiplications: usize) -> bool;
 }
 
 /// The solver. Only [`new`](Self::new) allocates.
-pub struct StagedSqp {
-    subproblem: Riccati,
+pub struct StagedSqp<D> {
+    subproblem: Riccati<D>,
     /// The nominal's constraints, and a multiplier for each.
     values: Vec<f64>,
     multipliers: Vec<f64>,
 }
 
-impl StagedSqp {
+impl<D: Dimensions> StagedSqp<D> {
     /// For up to this many `stages` and `constraints`.
     pub fn new(stages: usize, constraints: usize) -> Self {
         let vector = || Vec::with_capacity(constraints);
@@ -85,16 +95,16 @@ impl StagedSqp {
             let (passes, length) =
                 self.subproblem.solve(Weights { cost: weight, metric: damping, softness });
             summary.iterations += 1;
-            if !program.spend(passes * self.subproblem.stages.len() * PASS_WORK) {
+            if !program.spend(passes * self.subproblem.count * PASS_WORK) {
                 return Summary { stop: Stop::OutOfBudget, ..summary };
             }
             self.multipliers.fill(0.0);
             self.subproblem
                 .constraints
                 .iter()
-                .for_each(|row| self.multipliers[row.id] = row.multiplier());
-            let penalty =
-                0.2 + self.multipliers.iter().fold(0.0, |most, m| Real::max(most, m.abs()));
+                .for_each(|row| self.multipliers[row.id] = row.pair.multiplier);
+            let largest = self.multipliers.iter().fold(0.0, |most, m| Real::max(most, m.abs()));
+            let penalty = PENALTY.0 + PENALTY.1 * largest;
             let merit = |cost: f64, values: &[f64]| match descents {
                 0 => violation(values, equalities),
                 _ => cost + augmented_penalty(values, equalities, &self.multipliers, penalty),
@@ -112,11 +122,11 @@ impl StagedSqp {
                 (cost, left) = (program.cost(), violation(program.constraints(), equalities));
                 self.linearise(program, options.active_slack);
             }
-            let settled = descents > 0
-                && taken == Some(0)
-                && damping * length < options.cost_tolerance * cost;
+            let settled = descents > 0 && damping * length < options.cost_tolerance * cost;
             descents = if settled { 0 } else { descents.saturating_sub(1) };
-            stalled = if descents == 0 && left > STALLED.1 * earlier { stalled + 1 } else { 0 };
+            let pressed = descents == 0 || penalty > PRESSED * options.max_multiplier;
+            let unmoved = left > options.tolerance.max(STALLED.1 * earlier);
+            stalled = if pressed && unmoved { stalled + 1 } else { 0 };
             summary.violation = left;
             converged |= settled;
             if descents == 0 && left <= options.tolerance {
@@ -144,30 +154,31 @@ impl StagedSqp {
     /// The steps of a stage's controls for states that are `offset` from the nominal's, with a `share`
     /// of the last subproblem's own step.
     pub fn feedback(&self, stage: usize, offset: &Row, share: f64) -> [f64; MAX_CONTROLS] {
-        let mut offset = *offset;
-        offset[ROW - 1] = share;
-        self.subproblem.stages[stage].gains.map(|gain| product(&gain, &offset))
+        self.subproblem.controls(stage, offset, share)
     }
 
     fn linearise(&mut self, program: &dyn StagedProgram, slack: f64) {
-        let (Self { subproblem, values, multipliers }, [stages, states, controls]) =
-            (self, program.dimensions());
-        (subproblem.states, subproblem.controls) = (states, controls);
-        subproblem.stages.clear();
-        subproblem.constraints.clear();
+        let Self { subproblem, values, multipliers } = self;
+        subproblem.count = program.stages();
+        let Riccati { stages, count, constraints, .. } = subproblem;
+        stages.resize_with(stages.len().max(*count), Default::default);
+        constraints.clear();
         values.clear();
         values.extend_from_slice(program.constraints());
-        for stage in 0..stages {
-            let linear = program.linearise(stage, -slack, &mut |id, row| {
-                subproblem.push_row(
-                    id,
-                    row,
-                    values[id],
-                    id < program.equalities(),
-                    multipliers[id],
-                );
+        for (index, stage) in stages[..*count].iter_mut().enumerate() {
+            program.linearise(index, -slack, &mut stage.linear, &mut |id, row| {
+                if constraints.len() < constraints.capacity() {
+                    let equality = id < program.equalities();
+                    constraints.push(Constraint::new(
+                        id,
+                        row,
+                        values[id],
+                        equality,
+                        multipliers[id],
+                    ));
+                }
             });
-            subproblem.push_stage(linear);
+            stage.rows_end = constraints.len();
         }
     }
 }

@@ -19,6 +19,8 @@ pub enum Stop {
     LineSearchFailed,
     /// The programme is undefined at the starting point.
     Undefined,
+    /// The point was taken as it stood.
+    NotRun,
     /// The caller's budget ran out.
     OutOfBudget,
 }
@@ -57,6 +59,7 @@ impl core::fmt::Display for Stop {
             Self::IterationLimit => "iteration limit",
             Self::LineSearchFailed => "line search failed",
             Self::Undefined => "undefined at the start",
+            Self::NotRun => "not refined",
             Self::OutOfBudget => "out of budget",
         })
     }

@@ -1,6 +1,8 @@
 //! Staged SQP on a double integrator, whose least effort is known.
 
-use orni_optim::{LinearStage, Policy, ROW, Row, SqpOptions, StagedProgram, StagedSqp, Stop};
+use orni_optim::{
+    Dimensions, LinearStage, Policy, ROW, Row, SqpOptions, StagedProgram, StagedSqp, Stop,
+};
 
 const STAGES: usize = 20;
 const STEP: f64 = 0.1;
@@ -20,9 +22,14 @@ fn row(values: [f64; 3]) -> Row {
     std::array::from_fn(|index| values.get(index).copied().unwrap_or(0.0))
 }
 
+impl Dimensions for Slide {
+    const STATES: usize = 2;
+    const CONTROLS: usize = 1;
+}
+
 impl StagedProgram for Slide {
-    fn dimensions(&self) -> [usize; 3] {
-        [STAGES, 2, 1]
+    fn stages(&self) -> usize {
+        STAGES
     }
     fn equalities(&self) -> usize {
         2
@@ -47,10 +54,16 @@ impl StagedProgram for Slide {
     fn constraints(&self) -> &[f64] {
         &self.miss
     }
-    fn linearise(&self, stage: usize, _: f64, show: &mut dyn FnMut(usize, Row)) -> LinearStage {
-        let (push, mut linear) = (self.trial[stage][2], LinearStage::default());
+    fn linearise(
+        &self,
+        stage: usize,
+        _: f64,
+        linear: &mut LinearStage,
+        show: &mut dyn FnMut(usize, Row),
+    ) {
+        let push = self.trial[stage][2];
         for (index, gradient) in DYNAMICS.map(row).into_iter().enumerate() {
-            linear.dynamics[index] = gradient.map(|value| value as f32);
+            linear.dynamics[index] = gradient;
             if stage + 1 == STAGES {
                 show(index, gradient);
             }
@@ -59,7 +72,6 @@ impl StagedProgram for Slide {
         linear.metric = [0.0; ROW];
         linear.metric[2] = 1.0;
         linear.bounds[0] = [-self.most - push, self.most - push];
-        linear
     }
     fn spend(&mut self, _: usize) -> bool {
         true
@@ -71,7 +83,7 @@ fn solve(most: f64) -> (Slide, Stop) {
     slide.roll_out(&|_, _| Default::default());
     let mut options = SqpOptions::default();
     (options.descents, options.cost_tolerance) = (30, 1e-6);
-    let stop = StagedSqp::new(STAGES, 2).solve(&mut slide, options).stop;
+    let stop = StagedSqp::<Slide>::new(STAGES, 2).solve(&mut slide, options).stop;
     slide.roll_out(&|_, _| Default::default());
     (slide, stop)
 }

@@ -47,4 +47,4 @@ pub use refine::{Effort, LongRefinement, Refinement, Shaping};
 pub use setpoints::{Setpoint, Setpoints};
 pub use shooting::{STRIDE, Scaling, Shooting};
 pub use task::Task;
-pub use verify::{Overrun, fall_back, verify, verify_within};
+pub use verify::{Overrun, fall_back, verify, verify_policy, verify_within};

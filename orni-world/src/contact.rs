@@ -3,13 +3,15 @@
 use orni_math::Real;
 
 use crate::geometry::{Gap, Point, Segment, lesser, resize};
+use crate::outline::Outline;
 
 /// Where a chord comes nearest to a solid, or goes deepest into it.
 ///
 /// A point inside a solid is measured to the nearest surface. A chord is measured along a way out
 /// that leads round a thin wall, where the nearest surface would lead through it:
 ///
-/// - from the ground, the ceiling or an obstacle, the shorter of straight up and straight down;
+/// - from the ground, the ceiling or an obstacle, the shorter of straight up and straight down
+///   (unless that leaves no room above the ground);
 /// - from a prism, the shortest of over the top, under the bottom (unless it stands on or in the
 ///   ground), and across the chord to the left or right of the whole footprint;
 /// - from a rod, straight away from its axis.
@@ -62,4 +64,6 @@ pub(crate) struct Query<'a> {
     pub chord: &'a Segment<3>,
     /// Whether the chord is a point whose depth is to be measured to the nearest surface.
     pub is_point: bool,
+    /// The ground, and the least gap above it that a way out can lead through (m).
+    pub floor: Option<(&'a Outline, f64)>,
 }

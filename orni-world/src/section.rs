@@ -25,7 +25,7 @@ pub(crate) fn contact(
     } else {
         let approach = Approach::inlined(&view, [a, b], reach, meter);
         if approach.enters() {
-            way_out(&view, [a, b], is_ground, meter)
+            way_out(&view, [a, b], is_ground, query, meter)
         } else {
             Contact::across(approach.gap()?, [0.0, 1.0, 0.0])
         }
@@ -34,10 +34,16 @@ pub(crate) fn contact(
 }
 
 #[inline(never)]
-fn way_out(view: &View, chord: Edge, is_ground: bool, meter: &mut Meter) -> Contact {
+fn way_out(view: &View, chord: Edge, is_ground: bool, query: &Query, meter: &mut Meter) -> Contact {
     let up = lift(view, chord, 1.0, meter);
     let down = (!is_ground).then(|| lift(view, chord, -1.0, meter));
-    let (peak, sign) = down.filter(|down| down.height < up.height).map_or((up, 1.0), |d| (d, -1.0));
+    let mut is_open = |down: &Peak| {
+        let lowered = query.chord.map(|[x, y, z]| [x, y, z - down.height]);
+        let below = Query { chord: &lowered, ..*query };
+        query.floor.is_none_or(|(ground, gap)| contact(ground, true, &below, gap, meter).is_none())
+    };
+    let down = down.filter(|down| down.height < up.height && is_open(down));
+    let (peak, sign) = down.map_or((up, 1.0), |down| (down, -1.0));
     let scale = if peak.line[0] > 0.0 { sign } else { -sign } / length(peak.line);
     let normal = [-peak.line[1] * scale, peak.line[0] * scale, 0.0];
     Contact::entered(peak.height * normal[1].abs(), normal, peak.fraction)

@@ -214,7 +214,7 @@ impl Site {
     /// `reach`. Its distance is to the nearest surface, inside too. `None` if `work` stops it.
     pub fn nearest(&self, point: Point, reach: f64, work: &mut dyn Work) -> Option<Contact> {
         let (query, mut last) =
-            (Query { origin: &point, chord: &[[0.0; 3]; 2], is_point: true }, None);
+            (Query { origin: &point, chord: &[[0.0; 3]; 2], is_point: true, floor: None }, None);
         self.sweep(&query, reach, true, work, &mut |contact| last = Some(contact)).and(last)
     }
 
@@ -223,7 +223,7 @@ impl Site {
     /// infinity if `work` stops the query, or if there are solids and the chord is not finite.
     #[inline]
     pub fn room(&self, origin: Point, chord: [Point; 2], reach: f64, work: &mut dyn Work) -> f64 {
-        let query = Query { origin: &origin, chord: &chord, is_point: false };
+        let query = Query { origin: &origin, chord: &chord, is_point: false, floor: None };
         self.sweep(&query, reach, true, work, &mut |_| ()).unwrap_or(f64::NEG_INFINITY)
     }
 
@@ -238,13 +238,11 @@ impl Site {
         work: &mut dyn Work,
         visit: &mut dyn FnMut(Contact),
     ) {
-        self.sweep(
-            &Query { origin: &origin, chord: &chord, is_point: false },
-            reach,
-            false,
-            work,
-            visit,
-        );
+        let ground = self.terrain.as_ref().map(|terrain| &terrain.ground);
+        let floor = ground.filter(|ground| !ground.points().is_empty());
+        let floor = floor.map(|ground| (ground, 2.0 * self.scale * self.clearance));
+        let query = Query { origin: &origin, chord: &chord, is_point: false, floor };
+        self.sweep(&query, reach, false, work, visit);
     }
 
     /// Returns the reach that is left, if the query ran to its end.

@@ -48,7 +48,7 @@ impl Terrain {
     fn supports(&self, prism: &Prism) -> bool {
         let span = union(prism.footprint.iter().map(|corner| [corner[0]; 2]));
         let chord = span.map(|x| [x, 0.0, prism.heights[0]]);
-        let query = Query { origin: &[0.0; 3], chord: &chord, is_point: false };
+        let query = Query { origin: &[0.0; 3], chord: &chord, is_point: false, floor: None };
         self.summit.is_some()
             && section::contact(&self.ground, true, &query, STANDING, &mut Meter::new(&mut ()))
                 .is_some()

@@ -25,7 +25,7 @@ const TRUSTED: Effort = Effort { descents: 16, cost_tolerance: 2e-3, ..Effort::E
 /// A plan of up to this many maneuvers goes to the dense solver, whose Hessian finds a better optimum.
 const DENSE: usize = 2 * SKETCH_LENGTH;
 /// A longer one starts from steady trims, which are near the best, and gets this many descents.
-const LONG: Effort = Effort { descents: 10, cost_tolerance: 1e-3, ..Effort::EXACT };
+const LONG: Effort = Effort { descents: 10, cost_tolerance: 1e-3, tracked: true, ..Effort::EXACT };
 /// A proposer serves a vehicle whose sizes are within this factor of those that it was trained for.
 const SIMILAR: f64 = 1.25;
 /// A sketch's maneuvers last at most this many natural times, while the plan has room for them.

@@ -2,6 +2,7 @@
 //! same search as a planner of its own.
 
 mod coding;
+mod flaps;
 pub(crate) mod follow;
 #[cfg(feature = "train")]
 mod lessons;
@@ -11,4 +12,5 @@ mod proposal;
 pub(crate) mod scales;
 mod search;
 mod seeds;
+mod stages;
 mod strategy;

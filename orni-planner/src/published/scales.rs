@@ -1,6 +1,6 @@
 //! A vehicle's natural sizes, from which every planner's settings follow.
 
-use orni_dynamics::published::Controls;
+use orni_dynamics::published::{Controls, Motion};
 use orni_dynamics::{Flight, FlightModel, Limits, Maneuver, State, Violation};
 use orni_trajectory::{Fault, Scaling, Shooting};
 
@@ -119,6 +119,11 @@ impl Scales {
         scaling.price = [gliding, (self.height_price / 3.0).clamp(gliding, 40.0 * gliding)];
         // 0.02 rad from flying tail first, and a glide no slower than 8% of the flattest.
         scaling.limit_reserve = [0.0, 0.2, (0.16 * self.speed - 0.2).max(0.0)];
+        // Fitted for the fewest iterations on generated problems.
+        scaling.motion_stiffness =
+            Motion { x: 0.17, z: 0.04, speed: 1.7, path_angle: 1.0, attack: 1.4, pitch_rate: 1.2 };
+        (scaling.control_stiffness, scaling.duration_stiffness) =
+            (Controls { tail: 0.037, frequency: 0.3 }, 0.4);
         scaling
     }
 

@@ -18,6 +18,8 @@ pub(crate) enum Seed {
     FineTree { flap: bool },
     /// Even glides at about this tail, from a dive (0) to a stall (1), ending in a flare or not.
     Glides { tail: f64, flare: bool },
+    /// Glides that take this many natural times, for a headwind that leaves the distance no guide.
+    Lingering { times: f64 },
     /// A glide, then the flapping that the missing height calls for, then a zoom to the goal.
     LateFlap,
     /// The flapping first and in several parts, for a fast start or a climb.
@@ -26,10 +28,19 @@ pub(crate) enum Seed {
     Flaps { tail: f64, vigour: f64 },
 }
 
-/// Gliding attempts, cheapest first.
-pub(super) const GLIDING: [Seed; 7] = [
+/// The first gliding attempts, which are all that most sites need.
+pub(super) const FIRST_GLIDES: [Seed; 3] = [
     Seed::Tree { flap: false, levels: 12.0, share: 0.125 },
-    Seed::Glides { tail: 0.5, flare: true },
+    Seed::Lingering { times: 4.0 },
+    Seed::Lingering { times: 10.0 },
+];
+
+/// The plainest sketch.
+pub(super) const EVEN_GLIDES: Seed = Seed::Glides { tail: 0.5, flare: true };
+
+/// The other gliding attempts, cheapest first.
+pub(super) const GLIDING: [Seed; 6] = [
+    EVEN_GLIDES,
     Seed::Tree { flap: false, levels: 18.0, share: 0.5 },
     Seed::Glides { tail: 0.8, flare: true },
     Seed::Glides { tail: 0.15, flare: false },
@@ -85,6 +96,7 @@ impl Seed {
             Self::Tree { flap: true, .. } => "search with flaps",
             Self::FineTree { .. } => "fine search",
             Self::Glides { .. } => "even glides",
+            Self::Lingering { .. } => "lingering glides",
             Self::LateFlap => "late flap",
             Self::EarlyFlap => "early flaps",
             Self::Flaps { .. } => "flaps all the way",
@@ -139,6 +151,12 @@ impl Seed {
                 let flaring = |index: usize| flare && index + count / 6 >= count;
                 maneuvers
                     .extend((0..count).map(|i| glide(if flaring(i) { 0.9 } else { cruise }, each)));
+            }
+            Self::Lingering { times } => {
+                if context.wind[0] < -0.5 * scales.speed && times * scales.time > time {
+                    let each = times * scales.time / SKETCH_LENGTH as f64;
+                    maneuvers.resize(SKETCH_LENGTH, glide(0.6, each));
+                }
             }
             Self::LateFlap | Self::EarlyFlap => {
                 let wanted = scales.climb.duration * (0.3 - spare).max(0.2);

@@ -1,23 +1,27 @@
 //! The order in which the published model's guesses are tried.
 //!
 //! 1. The network's glide, and then its flap. On a problem like its training's, that is all.
-//! 2. Searches and sketches that glide, cheapest first.
-//! 3. The same with flapping, after which short flaps are shed.
+//! 2. A quick search of glides, if those fail or a solid could be passed on its other side.
+//! 3. Flaps wherever the nearest miss needs them.
+//! 4. Searches and sketches that glide, cheapest first, and then those that flap.
+//! 5. The best plan with its flaps moved, shed and packed into bursts.
 
 use alloc::boxed::Box;
 
 use orni_data::container::{FormatError, Kind, StoredVehicle};
-use orni_dynamics::{FlightModel, Maneuver, Vehicle};
+use orni_dynamics::{FlightModel, Vehicle};
 use orni_optim::{Stop, Summary};
-use orni_trajectory::{Effort, Fault, Goal, Overrun, Scaling, Task, verify_within};
+use orni_trajectory::{Effort, Fault, Goal, Overrun, Scaling, Task, verify_policy, verify_within};
 
 use super::coding::{INPUTS, OUTPUTS};
+use super::flaps::{self, has_flaps};
 use super::maneuver_set::ManeuverSet;
-use super::proposal::{flap_chance, propose};
+use super::proposal::{flap_chance, policy, propose};
 use super::scales::{Context, Scales};
 use super::search::Tree;
-use super::seeds::{FLAPPING, GLIDING, Seed, could_glide};
-use crate::attempts::{self, HybridSettings, Source, Strategy};
+use super::seeds::{FIRST_GLIDES, FLAPPING, GLIDING, Seed, could_glide};
+use super::stages::{Attempts, Stages, Work};
+use crate::attempts::{HybridSettings, Source, Strategy, Workspace};
 use crate::ornithopter::{Guessing, Ornithopter};
 
 /// The network's chances of having to flap, past which the other kind of plan is not proposed.
@@ -25,18 +29,16 @@ const SURELY_GLIDES: f32 = 0.02;
 const SURELY_FLAPS: f32 = 0.98;
 /// The network answers for the goal's centre. A glide may reach the edge of a goal wider than this (m).
 const LOOSE_TOLERANCE: f64 = 2.0 * Goal::DEFAULT_TOLERANCE;
-/// So many of the first seeds are tried even once the goal is reached, in case one is cheaper.
-const GLIDES_COMPARED: usize = 1;
+/// So many of the first flapping seeds are tried even once the goal is reached, in case one is cheaper.
 const FLAPS_COMPARED: usize = 3;
-/// A miss that more iterations can close (m), and the share of the best energy that makes it worth them.
-const NEAR_MISS: f64 = 2.0;
-const WORTH_RETRYING: f64 = 0.95;
-/// A flap within this many strokes of the minimum duration may not be needed at all.
-const SHORT_FLAP: f64 = 0.75;
-/// The most rounds of shedding such flaps.
-const SHEDDING_ROUNDS: usize = 6;
-
-type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, FlightModel>;
+/// More strokes than this are no patch for a glide that was badly guessed.
+const MUCH_FLAPPING: f64 = 2.5;
+/// The network flaps once and late. An early flap may be cheaper on a climb steeper than this, or from
+/// a start faster than this many gliding speeds.
+const EARLY_FLAP: (f64, f64) = (0.02, 1.25);
+/// The network's glide mostly arrives as it stands, for a goal at least this wide (m) and within this
+/// many natural lengths.
+const DIRECT: (f64, f64) = (0.04, 30.0);
 
 impl Ornithopter for FlightModel {
     type Vehicle = Vehicle;
@@ -74,6 +76,7 @@ struct Sources {
     set: ManeuverSet,
     settings: HybridSettings,
     tree: Tree,
+    stages: Stages,
 }
 
 impl Strategy<FlightModel> for Sources {
@@ -81,41 +84,62 @@ impl Strategy<FlightModel> for Sources {
         if attempts.shooting.task.goal.x <= 0.0 {
             return;
         }
+        self.stages.take_nearest(&mut attempts.space.guess);
         let scales = self.scales;
         let context = &Context::new(&scales, attempts.shooting);
         let (task, could_glide) = (context.task, could_glide(context));
         let chance = attempts.network.as_mut().and_then(|network| flap_chance(network, context));
         // The network was trained on a goal's position alone, in empty space.
-        let familiar = task.site.is_empty() && !task.goal.limits_arrival();
+        let familiar = chance.is_some() && task.site.is_empty() && !task.goal.limits_arrival();
+        let loose = task.goal.tolerance > LOOSE_TOLERANCE;
+        if could_glide && chance.is_some_and(|chance| chance < SURELY_FLAPS || loose) {
+            self.try_proposal(attempts, context, false, familiar);
+        }
         let flap_first = familiar && chance.is_some_and(|chance| chance > SURELY_GLIDES);
-        if could_glide
-            && chance.is_some_and(|chance| {
-                chance < SURELY_FLAPS || task.goal.tolerance > LOOSE_TOLERANCE
-            })
-        {
-            try_proposal(attempts, context, false, familiar);
-        }
         if flap_first && !attempts.is_done() {
-            try_proposal(attempts, context, true, true);
-            // It flaps once and late, which is not always best when there is much flapping to do.
-            if attempts.best.arrives() && attempts.best.energy > scales.height_price {
-                self.try_seed(attempts, context, Seed::EarlyFlap, Effort::BRISK);
+            self.try_proposal(attempts, context, true, true);
+            let climbs = task.goal.z > EARLY_FLAP.0 * task.goal.x;
+            let fast = task.start.speed > EARLY_FLAP.1 * scales.speed;
+            let best = &attempts.best;
+            if best.arrives() && (fast || (climbs && best.energy > scales.height_price)) {
+                self.try_seed(attempts, context, Seed::EarlyFlap);
             }
-            shed_flaps(attempts);
+            flaps::shed(&mut self.stages, attempts, context);
         }
-        if chance.is_some() && familiar && attempts.is_done() {
+        if familiar && attempts.is_done() {
             return;
         }
-        if could_glide {
-            self.try_seeds(attempts, context, &GLIDING, GLIDES_COMPARED);
+        if could_glide
+            && (!attempts.is_done() || self.stages.has_another_way(context, attempts.meter))
+        {
+            self.try_seeds(attempts, context, &FIRST_GLIDES, 1);
         }
-        if !attempts.is_done() {
+        if attempts.is_done() {
+            return;
+        }
+        flaps::add(&mut self.stages, attempts, context);
+        let glided = |attempts: &Attempts<'_, '_>| {
+            attempts.meter.is_exhausted()
+                || (attempts.best.arrives() && !has_flaps(&attempts.best.maneuvers))
+        };
+        // No glide is left to find if much flapping was needed, and there is no other way past the solids.
+        let must_flap = !could_glide
+            || (attempts.best.arrives()
+                && flaps::strokes(&attempts.best.maneuvers) > MUCH_FLAPPING
+                && !self.stages.has_another_way(context, attempts.meter));
+        for seed in GLIDING {
+            if !(must_flap || glided(attempts)) {
+                self.try_seed(attempts, context, seed);
+            }
+        }
+        if !glided(attempts) {
             if chance.is_some() && !flap_first {
-                try_proposal(attempts, context, true, false);
+                self.try_proposal(attempts, context, true, false);
             }
             self.try_seeds(attempts, context, &FLAPPING, FLAPS_COMPARED);
-            shed_flaps(attempts);
+            flaps::add(&mut self.stages, attempts, context);
         }
+        flaps::economise(&mut self.stages, attempts, context);
     }
 
     fn diagnose(&self, task: &Task<'_, FlightModel>) -> Option<Fault> {
@@ -131,7 +155,41 @@ impl Sources {
     fn new(scales: Scales, set: ManeuverSet, settings: HybridSettings) -> Self {
         let tree =
             Tree::with_capacity(settings.bands, set.controls().len(), settings.max_maneuvers);
-        Self { scales, set, settings, tree }
+        Self { scales, set, settings, tree, stages: Stages::new(settings) }
+    }
+
+    /// A `trusted` proposal is near the best plan, and at first gets only a little work.
+    fn try_proposal(
+        &mut self,
+        attempts: &mut Attempts<'_, '_>,
+        context: &Context<'_>,
+        flap: bool,
+        trusted: bool,
+    ) {
+        let source = Source::network(if flap { "proposed flap" } else { "proposed glide" });
+        let trusted = trusted && context.wind == [0.0; 2] && attempts.shaping.reserve == 0.0;
+        let Some(network) = attempts.network.take() else { return };
+        let Goal { x, tolerance, .. } = context.task.goal;
+        if trusted && !flap && tolerance >= DIRECT.0 && x < DIRECT.1 * context.scales.length() {
+            attempts.attempt(source, |_, problem, meter, plan| {
+                let (count, choose) = policy(network, context, false);
+                verify_policy(context.task.model, problem, count, choose, meter, plan);
+                Summary::unstarted(Stop::NotRun)
+            });
+            attempts.space.guess.clone_from(&attempts.space.candidate.maneuvers);
+        } else {
+            let Workspace { refinement, guess, .. } = &mut *attempts.space;
+            propose(network, context, flap, refinement, attempts.meter, guess);
+        }
+        attempts.network = Some(network);
+        let settled = match (trusted, flap) {
+            (false, _) => false,
+            (true, true) => self.stages.refine(attempts, context, source, Work::Brief),
+            (true, false) => attempts.is_done() || attempts.refine(source, Effort::TOUCH),
+        };
+        if !settled && !attempts.meter.is_exhausted() {
+            self.stages.refine(attempts, context, source, Work::Thorough);
+        }
     }
 
     /// Tries the first `compared` seeds, and the rest until the goal is reached.
@@ -146,17 +204,11 @@ impl Sources {
             if attempts.meter.is_exhausted() || (attempts.is_done() && index >= compared) {
                 break;
             }
-            self.try_seed(attempts, context, seed, Effort::THOROUGH);
+            self.try_seed(attempts, context, seed);
         }
     }
 
-    fn try_seed(
-        &mut self,
-        attempts: &mut Attempts<'_, '_>,
-        context: &Context<'_>,
-        seed: Seed,
-        effort: Effort,
-    ) {
+    fn try_seed(&mut self, attempts: &mut Attempts<'_, '_>, context: &Context<'_>, seed: Seed) {
         let (source, guess) = (Source::search(seed.name()), &mut attempts.space.guess);
         seed.sketch(context, guess);
         let sweep = seed.sweep(context, &self.set, &self.settings);
@@ -166,20 +218,11 @@ impl Sources {
         if guess.is_empty() {
             return;
         }
-        let flaps = guess.iter().any(|maneuver| maneuver.is_flapping());
-        let mut arrives = attempts.refine(source, effort);
+        let flaps = has_flaps(guess);
+        let mut arrives = self.stages.refine(attempts, context, source, Work::Thorough);
         // A search's flaps may depend on where their strokes end, which averaging forgets.
         if flaps && !attempts.is_done() {
-            arrives = attempts.refine(source, Effort::EXACT);
-        }
-        // A near miss that is much cheaper than the best plan is worth a second run from where it ended.
-        let space = &mut *attempts.space;
-        let promising = space.candidate.miss < NEAR_MISS
-            && space.candidate.energy < WORTH_RETRYING * attempts.best.energy;
-        if !arrives && promising && attempts.best.arrives() && attempts.meter.spend(0) {
-            space.guess.clone_from(&space.candidate.maneuvers);
-            attempts.refine(source, Effort::THOROUGH);
-            return;
+            arrives = self.stages.refine(attempts, context, source, Work::Exact);
         }
         // A searched branch is clear even where its refinement is not.
         if !arrives && sweep.is_some() && !attempts.space.candidate.is_clear() {
@@ -187,48 +230,9 @@ impl Sources {
                 Source::search("the same branch, unrefined"),
                 |_, problem, meter, branch| {
                     verify_within(context.task.model, problem, meter, Overrun::Cut, branch);
-                    Summary::unstarted(Stop::IterationLimit)
+                    Summary::unstarted(Stop::NotRun)
                 },
             );
         }
-    }
-}
-
-/// A `trusted` proposal is near the best plan, and at first gets only a little work.
-fn try_proposal(attempts: &mut Attempts<'_, '_>, context: &Context<'_>, flap: bool, trusted: bool) {
-    let (Some(network), space) = (&mut attempts.network, &mut *attempts.space) else { return };
-    propose(network, context, flap, &mut space.refinement, attempts.meter, &mut space.guess);
-    let calm = context.wind == [0.0; 2] && attempts.shaping.reserve == 0.0;
-    let (name, brief) =
-        if flap { ("proposed flap", Effort::BRISK) } else { ("proposed glide", Effort::TOUCH) };
-    let settled = trusted && calm && attempts.refine(Source::network(name), brief);
-    if !settled && !attempts.meter.is_exhausted() {
-        attempts.refine(Source::network(name), Effort::THOROUGH);
-    }
-}
-
-/// Refinement can shrink a flap to its minimum but not remove it, so this tries gliding instead:
-/// in place of all the short flaps, and if that fails, of fewer.
-fn shed_flaps(attempts: &mut Attempts<'_, '_>) {
-    let shortest = attempts.shooting.task.model.vehicle().limits.min_duration;
-    let is_short =
-        |m: &Maneuver| m.is_flapping() && m.duration < shortest + SHORT_FLAP / m.frequency;
-    let mut most = usize::MAX;
-    for _ in 0..SHEDDING_ROUNDS {
-        if !attempts.best.arrives() || attempts.meter.is_exhausted() {
-            return;
-        }
-        let (energy, guess) = (attempts.best.energy, &mut attempts.space.guess);
-        guess.clone_from(&attempts.best.maneuvers);
-        let flaps = guess.iter_mut().filter(|maneuver| is_short(maneuver)).take(most);
-        let shed = flaps.map(|flap| flap.frequency = 0.0).count();
-        if shed == 0 {
-            return;
-        }
-        attempts.refine(
-            Source { name: "short flaps shed", route: attempts.best.route },
-            Effort::THOROUGH,
-        );
-        most = if attempts.best.energy < energy { shed } else { shed / 2 };
     }
 }

@@ -16,5 +16,6 @@ mod properties;
 #[cfg(all(feature = "train", feature = "files"))]
 mod proposer;
 mod replanning;
+mod search;
 mod support;
 mod verification;

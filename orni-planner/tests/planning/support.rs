@@ -1,6 +1,8 @@
 //! Seeded problems of each kind that the planner is meant for.
 #![allow(dead_code, reason = "each test uses only some kinds")]
 
+use std::f64::consts::TAU;
+
 use orni_dynamics::{Flight, FlightModel, Maneuver, State, Vehicle, Violation};
 use orni_planner::{Goal, Problem, Site};
 use rand::{Rng, SeedableRng};
@@ -109,6 +111,73 @@ impl<'a> Draw<'a> {
             [wall(x, ground[0][1] - 1.0, z - gap / 2.0), wall(x, z + gap / 2.0, z + 60.0)]
         });
         let site = Site::new(ground.clone(), walls.collect(), gap / 7.0).unwrap();
+        (ends(&path).with_site(site), Some(energy))
+    }
+
+    /// A flight of 200 to 300 m that is never steep. One in five flaps now and then.
+    fn long_flight(&mut self) -> (Vec<State>, f64) {
+        let flap_share = if self.random.random_bool(0.2) { 0.1 } else { 0.0 };
+        loop {
+            let flight = self.flight(flap_share, [0.0; 2], [28.0, 45.0]);
+            let gentle = |state: &State| {
+                let [forward, up] = state.ground_velocity([0.0; 2]);
+                up.abs() < forward
+            };
+            if flight.0.iter().all(gentle) {
+                return flight;
+            }
+        }
+    }
+
+    /// A floor and a roof, 1.2 to 2.2 m apart, that follow a random flight.
+    pub fn tunnel(&mut self) -> Case {
+        let ((path, energy), half) = (self.long_flight(), self.between(0.6, 1.1));
+        let side = |up: f64| {
+            path.iter().step_by(path.len().div_ceil(250)).map(move |at| [at.x, at.z + up])
+        };
+        let top = side(half).map(|[_, z]| z).fold(f64::MIN, f64::max) + 50.0;
+        let mut roof: Vec<_> = side(half).collect();
+        roof.extend([[roof[roof.len() - 1][0], top], [path[0].x, top]]);
+        let mut ground: Vec<_> = side(-half).collect();
+        ground.extend(path.last().map(|end| [end.x + 0.01, end.z - half]));
+        (ends(&path).with_site(Site::new(ground, vec![roof], 0.1).unwrap()), Some(energy))
+    }
+
+    /// Seven walls, each with a gap of 1.2 m around a random flight.
+    pub fn rows(&mut self) -> Case {
+        let (path, energy) = self.long_flight();
+        let ground = level_ground(&path, 2.0);
+        let walls = (1..8).flat_map(|eighth| {
+            let State { x, z, .. } = path[eighth * path.len() / 8];
+            [wall(x, ground[0][1] - 1.0, z - 0.6), wall(x, z + 0.6, z + 200.0)]
+        });
+        let site = Site::new(ground.clone(), walls.collect(), 0.1).unwrap();
+        (ends(&path).with_site(site), Some(energy))
+    }
+
+    /// Polygons strewn about a random flight: 30 along a short one, or 50 along a long one.
+    pub fn clutter(&mut self) -> Case {
+        let (count, (path, energy)) = match self.random.random_bool(0.7) {
+            true => (30, self.flight(0.0, [0.0; 2], [10.0, 14.0])),
+            false => (50, self.long_flight()),
+        };
+        let mut obstacles = Vec::new();
+        while obstacles.len() < count {
+            let near = path[self.random.random_range(0..path.len())];
+            let (height, size) = (near.z + self.between(-8.0, 8.0), self.between(0.3, 3.5));
+            let corners = self.random.random_range(3..8);
+            let corner = |index: i32| {
+                let angle = TAU * (f64::from(index) + self.between(0.0, 0.8)) / f64::from(corners);
+                let radius = size * self.between(0.5, 1.0);
+                [near.x + radius * angle.cos(), height + radius * angle.sin()]
+            };
+            let polygon: Vec<_> = (0..corners).map(corner).collect();
+            let alone = Site::new(vec![], vec![polygon.clone()], 0.0).unwrap();
+            if path.iter().all(|at| alone.distance([at.x, at.z]) > 0.45) {
+                obstacles.push(polygon);
+            }
+        }
+        let site = Site::new(level_ground(&path, 10.0), obstacles, 0.1).unwrap();
         (ends(&path).with_site(site), Some(energy))
     }
 

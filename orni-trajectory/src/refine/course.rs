@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use orni_dynamics::{Model, ModelExt};
+use orni_dynamics::{Model, ModelExt, Segment};
 use orni_math::{Vector, each};
 
 use crate::Meter;
@@ -21,6 +21,8 @@ pub(super) struct Course<M: Model> {
     pub constraints: Vec<f64>,
     /// The gradient of each terminal constraint with respect to the final motion.
     pub terminal: [M::Motion<f64>; TERMINAL],
+    /// Whether the stages are a rollout, with strokes averaged, that no solve has used yet.
+    pub is_rollout: bool,
 }
 
 impl<M: Model> Course<M> {
@@ -29,11 +31,31 @@ impl<M: Model> Course<M> {
             stages: Vec::with_capacity(maneuvers),
             constraints: Vec::with_capacity(Self::constraint_count(maneuvers)),
             terminal: [Vector::filled(0.0); TERMINAL],
+            is_rollout: false,
         }
     }
 
     pub(super) fn constraint_count(maneuvers: usize) -> usize {
         TERMINAL + Stage::<M>::CONSTRAINTS * maneuvers
+    }
+
+    /// How many stages of a fresh rollout are the first of `maneuvers`. It is then no longer fresh.
+    pub(super) fn claim(&mut self, shooting: &Shooting<'_, M>, maneuvers: &[M::Maneuver]) -> usize {
+        // Its flaps stand only if strokes are still averaged.
+        let stands = |maneuver: &M::Maneuver| {
+            shooting.averaged || shooting.task.model.stroke_frequency(&maneuver.control()).is_none()
+        };
+        let pairs = self.stages.iter().zip(maneuvers);
+        let same = pairs.take_while(|(stage, next)| stage.maneuver == **next && stands(next));
+        if core::mem::take(&mut self.is_rollout) { same.count() } else { 0 }
+    }
+
+    /// Takes over the rollout of `other`, if it is fresh.
+    pub(super) fn adopt(&mut self, other: &mut Self) {
+        self.is_rollout = core::mem::take(&mut other.is_rollout);
+        if self.is_rollout {
+            self.stages.clone_from(&other.stages);
+        }
     }
 
     /// Flies `maneuvers`, keeping the first `kept` stages. Returns false if the flight diverges or the

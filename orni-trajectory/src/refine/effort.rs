@@ -11,6 +11,11 @@ pub struct Effort {
     pub cost_tolerance: f64,
     /// Whether to settle the number of wing strokes first, with strokes averaged.
     pub recount_strokes: bool,
+    /// Whether the stage-wise solver first lets every flap grow or vanish, to find where flaps do most.
+    pub place_flaps: bool,
+    /// Whether the stage-wise solver's plan is tracked from the outset, with wider margins, and not
+    /// only once it has failed. A flight of minutes needs that.
+    pub tracked: bool,
     /// Preferences besides energy.
     pub shaping: Shaping,
 }
@@ -23,6 +28,12 @@ impl Effort {
     /// For a plan that depends on where its strokes end.
     pub const EXACT: Self = Self { recount_strokes: false, ..Self::THOROUGH };
     /// For a rough guess.
-    pub const THOROUGH: Self =
-        Self { descents: 60, cost_tolerance: 5e-5, recount_strokes: true, shaping: Shaping::NONE };
+    pub const THOROUGH: Self = Self {
+        descents: 60,
+        cost_tolerance: 5e-5,
+        recount_strokes: true,
+        place_flaps: false,
+        tracked: false,
+        shaping: Shaping::NONE,
+    };
 }

@@ -10,6 +10,8 @@ mod long;
 mod program;
 mod refinement;
 mod shaping;
+mod staged;
+mod strokes;
 mod variables;
 
 pub use effort::Effort;

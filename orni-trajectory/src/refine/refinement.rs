@@ -9,6 +9,7 @@ use orni_optim::{Sqp, SqpOptions, Stop, Summary};
 use super::Effort;
 use super::course::Course;
 use super::program::{PlanProgram, price};
+use super::strokes::{has_strokes, round_strokes};
 use super::variables::{SHORTEST, Variables, confine};
 use crate::{Fault, Goal, Meter, Overrun, Plan, Problem, Shooting, verify_within};
 
@@ -25,11 +26,9 @@ const STROKE_SWING: f64 = 1.0;
 /// The memory of the optimiser. Only [`new`](Self::new) allocates.
 pub struct Refinement<M: Model> {
     window: usize,
-    course: Course<M>,
+    pub(super) course: Course<M>,
     variables: Variables<M>,
     solver: Sqp,
-    /// Whether the course holds a [rollout](Self::roll_out) that no solve has used yet.
-    rolled_out: bool,
 }
 
 /// A derived clone would lose the spare capacity, and there is nothing else to keep.
@@ -52,7 +51,6 @@ impl<M: Model> Refinement<M> {
                 Course::<M>::constraint_count(window),
                 M::AXES + 3 + window,
             ),
-            rolled_out: false,
         }
     }
 
@@ -68,7 +66,7 @@ impl<M: Model> Refinement<M> {
     ) {
         maneuvers.clear();
         self.course.stages.clear();
-        self.rolled_out = true;
+        self.course.is_rollout = true;
         for index in 0..count.min(self.window) {
             let Some(maneuver) = policy(index, &self.course.end(shooting), meter) else { break };
             maneuvers.push(shooting.task.model.clamp_maneuver(maneuver, index + 1 == count));
@@ -139,9 +137,7 @@ impl<M: Model> Refinement<M> {
         meter: &mut Meter<'_>,
     ) -> Summary {
         let (model, mut summary) = (shooting.task.model, Summary::unstarted(Stop::Undefined));
-        if effort.recount_strokes
-            && maneuvers[first..].iter().any(|m| model.stroke_frequency(&m.control()).is_some())
-        {
+        if effort.recount_strokes && has_strokes(model, &maneuvers[first..]) {
             summary = self.solve(&shooting.averaging(), &mut maneuvers[first..], effort, meter);
             round_strokes(model, &mut maneuvers[first..]);
             effort.descents =
@@ -180,18 +176,9 @@ impl<M: Model> Refinement<M> {
         tolerance: f64,
         meter: &mut Meter<'_>,
     ) -> Summary {
-        let Self { course, variables, solver, rolled_out, .. } = self;
+        let Self { course, variables, solver, .. } = self;
         confine(shooting, maneuvers);
-        // A rollout's strokes were averaged, so its flaps stand only if they still are.
-        let stands = |maneuver: &M::Maneuver| {
-            shooting.averaged || shooting.task.model.stroke_frequency(&maneuver.control()).is_none()
-        };
-        let same = course
-            .stages
-            .iter()
-            .zip(&*maneuvers)
-            .take_while(|(stage, maneuver)| stage.maneuver == **maneuver && stands(maneuver));
-        let kept = if core::mem::take(rolled_out) { same.count() } else { 0 };
+        let kept = course.claim(shooting, maneuvers);
         if maneuvers.is_empty() || !course.fly(shooting, kept, maneuvers, meter) {
             return Summary::unstarted(if meter.is_exhausted() {
                 Stop::OutOfBudget
@@ -247,19 +234,6 @@ impl<M: Model> Refinement<M> {
     }
 }
 
-fn aim<M: Model>(shooting: &Shooting<'_, M>) -> f64 {
+pub(super) fn aim<M: Model>(shooting: &Shooting<'_, M>) -> f64 {
     AIM.0.min(AIM.1 * shooting.task.goal.tolerance)
-}
-
-/// Makes each flap a whole number of strokes, where averaged and true flights agree. It leans towards
-/// more flapping, since too much is easier to correct than too little.
-fn round_strokes<M: Model>(model: &M, maneuvers: &mut [M::Maneuver]) {
-    let mut owed = 0.25;
-    for maneuver in maneuvers {
-        let Some(frequency) = model.stroke_frequency(&maneuver.control()) else { continue };
-        let strokes = maneuver.duration() * frequency + owed;
-        let whole = libm::round(strokes).max(1.0);
-        (*maneuver, owed) =
-            (maneuver.with_duration(whole / frequency), (strokes - whole).max(-0.5));
-    }
 }

@@ -23,6 +23,24 @@ impl Shaping {
     /// Energy alone.
     pub const NONE: Self = Self { evenness: 0.0, reserve: 0.0 };
 
+    /// The reserve's second derivative with respect to each of a maneuver's controls.
+    pub(super) fn curvature<M: Model>(
+        &self,
+        scaling: &Scaling<M>,
+        duration: f64,
+    ) -> M::Control<f64> {
+        let (width, weight) = (scaling.useful_range[1], self.rate(scaling, duration).0 * duration);
+        each!(|i| 2.0 * weight / (width.at(i) * width.at(i)))
+    }
+
+    /// The reserve's weight per second, and the share of it that is left at this `duration`. It counts
+    /// for a long maneuver's first seconds only. Over a long flight the reserve that matters is height,
+    /// which an even glide keeps best.
+    fn rate<M: Model>(&self, scaling: &Scaling<M>, duration: f64) -> (f64, f64) {
+        let fading = 1.0 / (1.0 + duration / (2.0 * scaling.time));
+        (self.reserve * fading / scaling.time, fading)
+    }
+
     /// The cost of `maneuvers`. `add` gets parts of its derivatives with respect to the controls and
     /// the duration of the maneuver at an index.
     pub(super) fn cost<M: Model>(
@@ -38,12 +56,9 @@ impl Shaping {
             (offset.values().zip(per_width.values()).map(|(a, b)| a * b).sum::<f64>(), per_width)
         };
         for (index, maneuver) in maneuvers.iter().enumerate().filter(|_| self.reserve > 0.0) {
-            // It counts for a long maneuver's first seconds only. Over a long flight the reserve that
-            // matters is height, which an even glide keeps best.
             let (duration, (square, slope)) =
                 (maneuver.duration(), squared(maneuver.control().plus(-1.0, middle)));
-            let fading = 1.0 / (1.0 + duration / (2.0 * scaling.time));
-            let rate = self.reserve * fading / scaling.time;
+            let (rate, fading) = self.rate(scaling, duration);
             cost += rate * square * duration;
             add(index, &each!(|i| 2.0 * rate * duration * slope.at(i)), rate * square * fading);
         }

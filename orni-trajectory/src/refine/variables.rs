@@ -124,8 +124,10 @@ impl<M: Model> Variables<M> {
         bounds: &mut [[f64; 2]],
     ) {
         for (index, (block, maneuver)) in self.blocks.iter().zip(maneuvers).enumerate() {
-            let (control, fixed) =
-                (maneuver.control(), fixed_stroke(shooting, maneuvers, index).is_some());
+            let (control, fixed) = (
+                maneuver.control(),
+                fixed_stroke(shooting, maneuver, maneuvers.get(index + 1)).is_some(),
+            );
             let shortest = shortest(shooting, index + 1 == maneuvers.len());
             let room =
                 |range: [f64; 2], value: f64, step: f64| range.map(|limit| (limit - value) / step);
@@ -149,7 +151,8 @@ impl<M: Model> Variables<M> {
 
 /// The least duration of a maneuver (s).
 pub(super) fn shortest<M: Model>(shooting: &Shooting<'_, M>, last: bool) -> f64 {
-    if last { SHORTEST } else { shooting.task.model.min_duration().max(SHORTEST) }
+    let may_vanish = last || shooting.relaxed;
+    if may_vanish { SHORTEST } else { shooting.task.model.min_duration().max(SHORTEST) }
 }
 
 /// Brings every maneuver within the limits.
@@ -161,7 +164,8 @@ pub(super) fn confine<M: Model>(shooting: &Shooting<'_, M>, maneuvers: &mut [M::
         let duration = maneuvers[index].duration().max(least).min(MAX_DURATION);
         maneuvers[index] =
             Segment::new(each!(|i| control.at(i).max(low.at(i)).min(high.at(i))), duration);
-        if let Some(frequency) = fixed_stroke(shooting, maneuvers, index) {
+        if let Some(frequency) = fixed_stroke(shooting, &maneuvers[index], maneuvers.get(index + 1))
+        {
             let strokes =
                 libm::round(duration * frequency).max(libm::ceil(least * frequency + 1e-9));
             maneuvers[index] = maneuvers[index].with_duration(strokes / frequency);
@@ -169,14 +173,14 @@ pub(super) fn confine<M: Model>(shooting: &Shooting<'_, M>, maneuvers: &mut [M::
     }
 }
 
-/// The frequency of the maneuver at `index`, if it must last a whole number of strokes (Hz).
+/// The frequency of a maneuver, if it must last a whole number of strokes before the `next` (Hz).
 #[inline]
-fn fixed_stroke<M: Model>(
+pub(super) fn fixed_stroke<M: Model>(
     shooting: &Shooting<'_, M>,
-    maneuvers: &[M::Maneuver],
-    index: usize,
+    maneuver: &M::Maneuver,
+    next: Option<&M::Maneuver>,
 ) -> Option<f64> {
-    let stroke =
-        |index: usize| shooting.task.model.stroke_frequency(&maneuvers.get(index)?.control());
-    (shooting.whole_strokes && !shooting.averaged).then(|| stroke(index + 1).and(stroke(index)))?
+    let stroke = |maneuver: &M::Maneuver| shooting.task.model.stroke_frequency(&maneuver.control());
+    (shooting.whole_strokes && !shooting.averaged)
+        .then(|| next.and_then(stroke).and(stroke(maneuver)))?
 }

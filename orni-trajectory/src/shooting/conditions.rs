@@ -25,6 +25,8 @@ pub struct Shooting<'a, M: Model> {
     pub averaged: bool,
     /// Lets one flap follow another only after a whole number of strokes.
     pub whole_strokes: bool,
+    /// Lets any maneuver shrink to nothing. Strokes must then be averaged.
+    pub(crate) relaxed: bool,
     /// How far the verifying flight ends from the lanes'.
     pub(crate) bias: M::Motion<f64>,
 }
@@ -46,6 +48,7 @@ impl<'a, M: Model> Shooting<'a, M> {
             margins: Margins::LANES,
             averaged: false,
             whole_strokes: false,
+            relaxed: false,
             bias: Vector::filled(0.0),
         }
     }

@@ -4,13 +4,11 @@ use orni_dynamics::{Model, ModelExt, Segment, Stepper};
 use orni_math::{Isa, Kernel, Mask, Real, Vector, apart, dispatch, each};
 use orni_world::Point;
 
-use super::contacts::Contacts;
+use super::contacts::{Contacts, RUN};
 use super::differences::{Column, Differences, column};
 use super::{STRIDE, Shooting, Stage};
 use crate::Meter;
 
-/// Positions are moved back to the origin this often, before `f32` loses millimetres.
-const RECENTRE_EVERY: usize = 32;
 /// A flight this far past a limit is tumbling, and its sines may be wrong.
 const TUMBLING: f64 = 15.0;
 
@@ -49,7 +47,10 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
         };
         let (work, mut origin) =
             (usize::from(stroke.is_some() || M::AXES == 3), M::position(&start));
-        let mut contacts = Contacts::new(task.site.is_empty());
+        let mut contacts = None;
+        if !task.site.is_empty() {
+            contacts = Some(Contacts::new(each!(|i| column(M::position(&first)[i]))));
+        }
         let at_start = model.residuals(&first, &control);
         let mut peaks: M::Residuals<I::F32x16> = each!(|i| if M::limit(i).depends_on_control {
             at_start.at(i)
@@ -57,13 +58,13 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
             zero.constant(-1e3)
         });
         let (mut motion, mut leg_start) = (first, first);
-        for &leg in &legs[..count] {
+        for (index, &leg) in legs[..count].iter().enumerate() {
             leg_start = motion;
             let mut stepper =
                 Stepper::new(model, motion, control, leg, task.wind.measured_from(origin[2]));
             let mut steps = 0;
             while zero.below(stepper.remaining).any() {
-                let (before, step) = (M::position(&stepper.motion), stepper.next_step(STRIDE));
+                let step = stepper.next_step(STRIDE);
                 if !zero.below(step).any() {
                     return None;
                 }
@@ -71,30 +72,24 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
                 let (residuals, now) =
                     (model.residuals(&stepper.motion, &control), M::position(&stepper.motion));
                 peaks = each!(|i| peaks.at(i).max(residuals.at(i)));
-                if contacts.free < f64::INFINITY {
-                    let moved = (now[0] - before[0]).abs()
-                        + (now[1] - before[1]).abs()
-                        + (now[2] - before[2]).abs();
-                    contacts.free -= f64::from(moved.lane(0));
-                    if contacts.free < 0.0 {
-                        contacts.watch(
-                            shooting,
-                            origin,
-                            &[each!(|i| column(before[i])), each!(|i| column(now[i]))],
-                            meter,
-                        );
-                    }
+                // The stroke that is only interpolated along would meet what the flight does not.
+                if let Some(contacts) = contacts.as_mut().filter(|_| index == 0) {
+                    contacts.push(each!(|i| column(now[i])));
                 }
                 steps += 1;
-                if steps % RECENTRE_EVERY == 0 {
+                // Positions are moved back to the origin, before `f32` loses millimetres.
+                if steps % RUN == 0 {
                     let shift: [f32; 3] = each!(|i| now[i].lane(0));
+                    if let Some(contacts) = &mut contacts {
+                        contacts.end_run(shooting, (origin, shift), meter);
+                    }
                     origin = each!(|i| origin[i] + f64::from(shift[i]));
                     let left = M::position(&leg_start);
                     stepper.motion =
                         M::moved_to(&stepper.motion, each!(|i| now[i] - zero.splat(shift[i])));
                     stepper.wind = task.wind.measured_from(origin[2]);
                     leg_start = M::moved_to(&leg_start, each!(|i| left[i] - zero.splat(shift[i])));
-                    if !meter.spend(RECENTRE_EVERY << work) {
+                    if !meter.spend(RUN << work) {
                         return None;
                     }
                 }
@@ -105,14 +100,21 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
             let _: M::Residuals<()> = each!(|i| worst = worst.max(peaks.at(i)));
             let _: M::Motion<()> = each!(|i| worst = motion.at(i).mul_add(zero, worst));
             if (!worst.at_most(zero.constant(TUMBLING))).any()
-                || !meter.spend((steps % RECENTRE_EVERY + 2) << work)
+                || !meter.spend((steps % RUN + 2) << work)
             {
                 return None;
+            }
+            if let Some(contacts) = &mut contacts {
+                contacts.end_run(shooting, (origin, [0.0; 3]), meter);
             }
         }
         if let Some(frequency) = stroke.filter(|_| shooting.averaged) {
             let share = duration.mul_add(frequency, zero.constant(-strokes));
             motion = each!(|i| (motion.at(i) - leg_start.at(i)).mul_add(share, leg_start.at(i)));
+            if let Some(contacts) = &mut contacts {
+                contacts.push(each!(|i| column(M::position(&motion)[i])));
+                contacts.end_run(shooting, (origin, [0.0; 3]), meter);
+            }
         }
         apart(
             #[inline(always)]
@@ -123,7 +125,7 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
                     energy: column(model.energy(&first, &motion, &control, duration)),
                     peaks: each!(|i| column(peaks.at(i))),
                 };
-                Some(flown.linearise(shooting, &start, maneuver, &differences, &contacts))
+                Some(flown.linearise(shooting, &start, maneuver, &differences, contacts.as_ref()))
             },
         )
     }
@@ -145,7 +147,7 @@ impl<M: Model> Flown<M> {
         start: &M::Motion<f64>,
         maneuver: M::Maneuver,
         differences: &Differences<M>,
-        contacts: &Contacts,
+        contacts: Option<&Contacts>,
     ) -> Stage<M> {
         let (model, control) = (shooting.task.model, maneuver.control());
         let end: M::Motion<_> = each!(|i| {
@@ -172,7 +174,13 @@ impl<M: Model> Flown<M> {
             margins = each!(|i| margins.at(i).min(-residuals.at(i)).max(0.0));
         }
         let limits = each!(|i| differences.linear(&self.peaks.at(i), margins.at(i)));
-        Stage { maneuver, end, energy, limits, contacts: contacts.constraints(differences) }
+        Stage {
+            maneuver,
+            end,
+            energy,
+            limits,
+            contacts: Contacts::constraints(contacts, differences),
+        }
     }
 }
 

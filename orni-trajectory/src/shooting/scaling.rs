@@ -23,6 +23,13 @@ pub struct Scaling<M: Model> {
     /// Kept from each limit besides the usual margin in the first mode, where a flight near the
     /// limit is too sensitive to correct.
     pub limit_reserve: M::Residuals<f64>,
+    /// What holds the stage-wise solver's steps back, in place of a Hessian. The first is for each
+    /// part of the motion, per square of its [scale](Model::scale).
+    pub motion_stiffness: M::Motion<f64>,
+    /// The same for each control, per square of its step.
+    pub control_stiffness: M::Control<f64>,
+    /// The same for a maneuver's duration.
+    pub duration_stiffness: f64,
 }
 
 impl<M: Model> Clone for Scaling<M> {
@@ -48,6 +55,9 @@ impl<M: Model> Scaling<M> {
             price: [1e-9; 2],
             price_time: time,
             limit_reserve: Vector::filled(0.0),
+            motion_stiffness: each!(|i| if i < M::AXES { 0.03 } else { 0.5 }),
+            control_stiffness: Vector::filled(1.0),
+            duration_stiffness: 1.0,
         }
     }
 }

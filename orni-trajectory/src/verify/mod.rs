@@ -61,6 +61,31 @@ pub fn verify_within<M: Model>(
     judge(model, problem, meter, overrun, plan);
 }
 
+/// As [`verify_within`], for up to `count` maneuvers that are written as they are flown, so that a
+/// `policy` that reaches the goal needs no other flight. It chooses each from its place and the motion
+/// that the others lead to, measured from the problem's start.
+pub fn verify_policy<M: Model>(
+    model: &M,
+    problem: &Problem<M::State>,
+    count: usize,
+    mut policy: impl FnMut(usize, &M::Motion<f64>, &mut Meter<'_>) -> Option<M::Maneuver>,
+    meter: &mut Meter<'_>,
+    plan: &mut Plan<M>,
+) {
+    let mut trial = Trial::new(model, problem, 1.0);
+    plan.maneuvers.clear();
+    let whole = (0..count).all(|index| {
+        let (chosen, last) = (policy(index, trial.motion(), meter), index + 1 == count);
+        plan.maneuvers.extend(chosen.map(|maneuver| model.clamp_maneuver(maneuver, last)));
+        let next = plan.maneuvers.get(index);
+        next.is_some_and(|&maneuver| matches!(trial.fly_checked(maneuver, last, meter), Ok(true)))
+    });
+    match trial.verdict() {
+        verdict if whole && !verdict.finer_may_help => record(&trial, problem, verdict.fault, plan),
+        _ => verify_within(model, problem, meter, Overrun::Cut, plan),
+    }
+}
+
 /// Returns the flights at the plan's end.
 fn judge<'a, M: Model>(
     model: &'a M,
@@ -86,11 +111,20 @@ fn judge<'a, M: Model>(
         }
         fineness *= 2.0;
     };
+    record(&trial, problem, fault, plan);
+    trial
+}
+
+fn record<M: Model>(
+    trial: &Trial<'_, M>,
+    problem: &Problem<M::State>,
+    fault: Option<Fault>,
+    plan: &mut Plan<M>,
+) {
     let ([forward, crosswind, up], end) = (problem.site.wind_vector(), trial.end());
     plan.status = if fault.is_none() { Status::Reached } else { Status::NotFound };
     (plan.energy, plan.miss, plan.fault, plan.way_on) = (trial.energy(), trial.miss(), fault, None);
     (plan.start, plan.end) = (problem.start, M::state_of(end));
     (plan.wind, plan.crosswind) = ([forward, up], crosswind);
     plan.wind_by_height = problem.site.shared_wind_by_height();
-    trial
 }

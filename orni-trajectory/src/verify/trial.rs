@@ -70,19 +70,25 @@ impl<'a, M: Model> Trial<'a, M> {
         meter: &mut Meter<'_>,
     ) -> Result<(), (usize, f64)> {
         for (index, &maneuver) in maneuvers.iter().enumerate() {
-            if let Err(violation) =
-                self.model.check_maneuver(maneuver, index + 1 == maneuvers.len())
-            {
-                self.watch.fail(violation);
-            }
-            if !self
-                .fly(maneuver, 0.0, Standing::Fails, meter)
-                .map_err(|Stopped(flown)| (index, flown))?
-            {
+            let flown = self.fly_checked(maneuver, index + 1 == maneuvers.len(), meter);
+            if !flown.map_err(|Stopped(flown)| (index, flown))? {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// Flies one maneuver of a plan, which may be its `last`. Returns whether it got to its end.
+    pub(super) fn fly_checked(
+        &mut self,
+        maneuver: M::Maneuver,
+        last: bool,
+        meter: &mut Meter<'_>,
+    ) -> Result<bool, Stopped> {
+        if let Err(violation) = self.model.check_maneuver(maneuver, last) {
+            self.watch.fail(violation);
+        }
+        self.fly(maneuver, 0.0, Standing::Fails, meter)
     }
 
     /// Flies a maneuver that began `elapsed` seconds ago, while the path stands no worse than
@@ -141,6 +147,11 @@ impl<'a, M: Model> Trial<'a, M> {
             return Err(Stopped(flown));
         }
         Ok(whole == Ok(true))
+    }
+
+    /// Where the finer flight has got to, from the problem's start.
+    pub(super) fn motion(&self) -> &M::Motion<f64> {
+        &self.end
     }
 
     /// Where the finer flight has got to, in the site's coordinates.

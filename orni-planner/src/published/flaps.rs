@@ -1,0 +1,158 @@
+//! Changes to a plan's flaps that no continuous optimiser can make.
+
+use alloc::vec::Vec;
+
+use orni_dynamics::Maneuver;
+
+use super::scales::Context;
+use super::seeds::EVEN_GLIDES;
+use super::stages::{Attempts, Stages, Work};
+use crate::attempts::Source;
+
+/// The most rounds of adding flaps to the nearest miss, and of moving the best plan's.
+const ADDING_ROUNDS: usize = 3;
+const MOVING_ROUNDS: usize = 2;
+/// Moving goes on while it leaves less than this share of the energy.
+const WORTH_MOVING: f64 = 0.99;
+/// A flap within this many strokes of the minimum duration may not be needed at all. An only flap that
+/// has any room to shrink is needed, or it would have shrunk, so the second is for that.
+const SHORT_FLAP: [f64; 2] = [0.75, 0.05];
+/// The most rounds of shedding such flaps.
+const SHEDDING_ROUNDS: usize = 6;
+/// The flaps that do most for their energy, as strokes and a tail from a dive (0) to a stall (1). Each
+/// stops before the part of a stroke that gives back lift, and a flap's phase starts afresh.
+const LONG_BURST: (f64, f64) = (1.39, 0.1);
+const SHORT_BURST: (f64, f64) = (0.83, 0.4);
+/// Beyond this many strokes, one more or less is too small a share to search for.
+const MOST_BURST_STROKES: f64 = 16.0;
+/// Fewer bursts are tried until this many counts in a row have gained nothing.
+const FRUITLESS_COUNTS: usize = 2;
+
+pub(super) fn has_flaps(maneuvers: &[Maneuver]) -> bool {
+    maneuvers.iter().any(|maneuver| maneuver.is_flapping())
+}
+
+/// The wing's strokes in all.
+pub(super) fn strokes(maneuvers: &[Maneuver]) -> f64 {
+    maneuvers.iter().map(|maneuver| maneuver.frequency * maneuver.duration).sum()
+}
+
+/// Lets the nearest miss flap anywhere, and then what comes of that, until the goal is reached.
+pub(super) fn add(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Context<'_>) {
+    for _ in 0..ADDING_ROUNDS {
+        if attempts.is_done() {
+            return;
+        }
+        if !stages.take_nearest(&mut attempts.space.guess) {
+            EVEN_GLIDES.sketch(context, &mut attempts.space.guess);
+        }
+        stages.refine(attempts, context, Source::search("flaps added"), Work::PlacingFlaps);
+    }
+}
+
+/// Lowers the energy of a best plan that flaps, by flapping elsewhere and less.
+pub(super) fn economise(
+    stages: &mut Stages,
+    attempts: &mut Attempts<'_, '_>,
+    context: &Context<'_>,
+) {
+    for _ in 0..MOVING_ROUNDS {
+        let energy = attempts.best.energy;
+        attempts.space.guess.clone_from(&attempts.best.maneuvers);
+        if !may_improve(attempts) {
+            return;
+        }
+        improve(stages, attempts, context, "flaps moved", Work::PlacingFlaps);
+        if attempts.best.energy > WORTH_MOVING * energy {
+            break;
+        }
+    }
+    shed(stages, attempts, context);
+    try_bursts(stages, attempts, context);
+}
+
+/// Refinement can shrink a flap to its minimum but not remove it, so this tries gliding instead:
+/// in place of all the short flaps, and if that fails, of fewer.
+pub(super) fn shed(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Context<'_>) {
+    let alone = attempts.best.maneuvers.iter().filter(|m| m.is_flapping()).count() == 1;
+    let (shortest, spare) = (context.limits.min_duration, SHORT_FLAP[usize::from(alone)]);
+    let is_short = |m: &Maneuver| m.is_flapping() && m.duration < shortest + spare / m.frequency;
+    let mut most = usize::MAX;
+    for _ in 0..SHEDDING_ROUNDS {
+        let guess = &mut attempts.space.guess;
+        guess.clone_from(&attempts.best.maneuvers);
+        let flaps = guess.iter_mut().filter(|maneuver| is_short(maneuver)).take(most);
+        let shed = flaps.map(|flap| flap.frequency = 0.0).count();
+        if shed == 0 || !may_improve(attempts) {
+            return;
+        }
+        let cheaper = improve(stages, attempts, context, "short flaps shed", Work::Thorough);
+        most = if cheaper { shed } else { shed / 2 };
+    }
+}
+
+/// Makes the flaps over into ever fewer bursts, of which at most one is short.
+fn try_bursts(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Context<'_>) {
+    let (mut most, mut fruitless) = (strokes(&attempts.best.maneuvers) + 0.1, 0);
+    while (SHORT_BURST.0..MOST_BURST_STROKES).contains(&most) && fruitless < FRUITLESS_COUNTS {
+        let long = (most / LONG_BURST.0) as usize;
+        let short = long as f64 * LONG_BURST.0 + SHORT_BURST.0 < most;
+        let count = long + usize::from(short);
+        // The short burst goes second or last.
+        let places = [short.then_some(long.min(1)), Some(long)];
+        fruitless += 1;
+        for &place in &places[..1 + usize::from(short && long > 1)] {
+            if !(may_improve(attempts) && stages.has_room(attempts.best.maneuvers.len() + count)) {
+                return;
+            }
+            repack(context, &attempts.best.maneuvers, count, place, &mut attempts.space.guess);
+            if improve(stages, attempts, context, "flaps in bursts", Work::Exact) {
+                fruitless = 0;
+            }
+        }
+        most = long as f64 * LONG_BURST.0 + if short { SHORT_BURST.0 } else { 0.0 } - 0.01;
+    }
+}
+
+/// Writes `plan` with its flaps made over into `count` bursts, spread as they were. The one at `short`
+/// is short.
+fn repack(
+    context: &Context<'_>,
+    plan: &[Maneuver],
+    count: usize,
+    short: Option<usize>,
+    guess: &mut Vec<Maneuver>,
+) {
+    let (share, mut flown, mut placed) = (strokes(plan) / count as f64, 0.0, 0);
+    guess.clear();
+    for &maneuver in plan {
+        flown += strokes(&[maneuver]);
+        let due = libm::round(flown / share) as usize;
+        if due == placed {
+            guess.push(Maneuver { frequency: 0.0, ..maneuver });
+        }
+        for index in placed..due {
+            let (strokes, tail) = if short == Some(index) { SHORT_BURST } else { LONG_BURST };
+            let duration = (strokes / maneuver.frequency).max(context.limits.min_duration);
+            guess.push(Maneuver::flap(context.scales.tail_at(tail), maneuver.frequency, duration));
+        }
+        placed = due;
+    }
+}
+
+fn may_improve(attempts: &Attempts<'_, '_>) -> bool {
+    attempts.best.arrives() && has_flaps(&attempts.best.maneuvers) && !attempts.meter.is_exhausted()
+}
+
+/// Refines a guess that was made from the best plan, and returns whether it is cheaper.
+fn improve(
+    stages: &mut Stages,
+    attempts: &mut Attempts<'_, '_>,
+    context: &Context<'_>,
+    name: &'static str,
+    work: Work,
+) -> bool {
+    let (energy, route) = (attempts.best.energy, attempts.best.route);
+    stages.refine(attempts, context, Source { name, route }, work);
+    attempts.best.energy < energy
+}

@@ -1,0 +1,163 @@
+//! Giving a guess to the stage-wise solver, cut into the stages that it works best with.
+
+use alloc::vec::Vec;
+
+use orni_dynamics::{FlightModel, Maneuver};
+use orni_trajectory::{Effort, LongRefinement, Meter};
+
+use super::flaps::has_flaps;
+use super::scales::Context;
+use crate::attempts::{self, HybridSettings, Source};
+
+pub(super) type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, FlightModel>;
+
+/// How far past a solid to look for another way round it, in natural lengths.
+const DETOURS: [f64; 4] = [0.3, 0.6, 1.0, 1.6];
+/// Settings with no more room than this many maneuvers cannot hold a divided plan.
+const LEAST_ROOM: usize = 48;
+/// The longest glide to leave whole, in natural times: in a plan without flaps, and in one with them.
+const GLIDE_PARTS: [f64; 2] = [0.4, 0.8];
+/// It grows by this share of the flight's time: in the open, and where places along the way matter.
+const GROWTH: [f64; 2] = [0.04, 0.005];
+/// The longest flap to leave whole, at the least, in natural times.
+const FLAP_PART: f64 = 1.25;
+/// How long a flap or a glide is when it is offered to the solver, in natural times.
+const SLIVER: f64 = 0.02;
+
+/// What a guess needs.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Work {
+    /// It is near the best plan.
+    Brief,
+    /// It is rough.
+    Thorough,
+    /// It depends on where its strokes end.
+    Exact,
+    /// It may flap in the wrong places.
+    PlacingFlaps,
+}
+
+/// The stage-wise solver. Settings that leave no room for it make do with the dense one.
+pub(super) struct Stages {
+    solver: Option<LongRefinement<FlightModel>>,
+    room: usize,
+    /// Of this call's plans that did not arrive, the one with the least violation, and that violation.
+    nearest: (Vec<Maneuver>, f64),
+}
+
+impl Stages {
+    pub(super) fn new(HybridSettings { max_maneuvers: room, .. }: HybridSettings) -> Self {
+        let solver = (room > LEAST_ROOM).then(|| LongRefinement::new(room));
+        let nearest = Vec::with_capacity(if solver.is_some() { room } else { 0 });
+        Self { solver, room, nearest: (nearest, f64::INFINITY) }
+    }
+
+    /// Forgets the nearest miss, and makes it the `guess` if there was one.
+    pub(super) fn take_nearest(&mut self, guess: &mut Vec<Maneuver>) -> bool {
+        guess.clone_from(&self.nearest.0);
+        core::mem::replace(&mut self.nearest.1, f64::INFINITY).is_finite()
+    }
+
+    /// Whether a plan may hold this many maneuvers.
+    pub(super) fn has_room(&self, maneuvers: usize) -> bool {
+        maneuvers <= self.room
+    }
+
+    /// As [`Attempts::refine`].
+    pub(super) fn refine(
+        &mut self,
+        attempts: &mut Attempts<'_, '_>,
+        context: &Context<'_>,
+        source: Source,
+        work: Work,
+    ) -> bool {
+        let Some(solver) = &mut self.solver else {
+            return match work {
+                Work::Brief => attempts.refine(source, Effort::BRISK),
+                Work::Thorough => attempts.refine(source, Effort::THOROUGH),
+                Work::Exact => attempts.refine(source, Effort::EXACT),
+                Work::PlacingFlaps => false,
+            };
+        };
+        let (descents, cost_tolerance) = match work {
+            Work::Brief => (5, 5e-3),
+            Work::Exact => (30, 3e-4),
+            Work::Thorough if !has_flaps(&attempts.space.guess) => (30, 2e-4),
+            Work::Thorough | Work::PlacingFlaps => (15, 1e-3),
+        };
+        let effort = Effort {
+            descents,
+            cost_tolerance,
+            recount_strokes: work != Work::Exact,
+            place_flaps: work == Work::PlacingFlaps,
+            shaping: attempts.shaping,
+            ..Effort::THOROUGH
+        };
+        attempts.attempt(source, |ending, problem, meter, plan| {
+            if work != Work::Exact {
+                divide(context, effort.place_flaps, self.room, &mut plan.maneuvers);
+            }
+            let summary =
+                solver.refine(ending, context.shooting, problem, &[], effort, meter, plan);
+            if !plan.arrives() && summary.violation < self.nearest.1 {
+                self.nearest.0.clone_from(&plan.maneuvers);
+                self.nearest.1 = summary.violation;
+            }
+            summary
+        })
+    }
+
+    /// Whether the last plan was held back by a solid that it could pass on the other side.
+    pub(super) fn has_another_way(&self, context: &Context<'_>, meter: &mut Meter<'_>) -> bool {
+        let (task, length) = (&context.task, context.scales.length());
+        self.solver.iter().flat_map(LongRefinement::tight_spots).any(|(chord, above)| {
+            DETOURS.into_iter().any(|lengths| {
+                let rise = if above { lengths * length } else { -lengths * length };
+                let detour = chord.map(|[x, y, z]| [x, y, z + rise]);
+                task.site.room(task.origin, detour, 0.1, meter) > 0.0
+            })
+        })
+    }
+}
+
+/// Divides long maneuvers, into no more than `room` in all. With `flaps`, a sliver of a flap comes
+/// before each part of a glide, and a sliver of a glide after each part of a flap.
+fn divide(context: &Context<'_>, flaps: bool, room: usize, maneuvers: &mut Vec<Maneuver>) {
+    let (scales, count) = (context.scales, maneuvers.len());
+    let time: f64 = maneuvers.iter().map(|maneuver| maneuver.duration).sum();
+    let site = context.task.site;
+    let open = site.obstacles().is_empty()
+        && site.prisms().is_empty()
+        && site.rods().is_empty()
+        && site.ground().len() <= 2;
+    let usual = GLIDE_PARTS[usize::from(flaps || has_flaps(maneuvers))] * scales.time
+        + GROWTH[usize::from(flaps || !open)] * time;
+    let (per_part, spare) =
+        if flaps { (2, (room / 2).saturating_sub(count)) } else { (1, room.saturating_sub(count)) };
+    if spare == 0 {
+        return;
+    }
+    let longest = usual.max(time / spare as f64).max(2.5 * context.limits.min_duration);
+    let parts = |m: &Maneuver| {
+        let longest = if m.is_flapping() { longest.max(FLAP_PART * scales.time) } else { longest };
+        (libm::ceil(m.duration / longest) as usize).max(1)
+    };
+    let slots = |m: &Maneuver| parts(m) * per_part;
+    let sliver = Maneuver::flap(scales.tail_at(0.4), scales.climb.frequency, SLIVER * scales.time);
+    // From the end, so that nothing is written over before it is read.
+    let mut end = maneuvers.iter().map(slots).sum();
+    maneuvers.resize(end, sliver);
+    for index in (0..count).rev() {
+        let whole = maneuvers[index];
+        let (first, part) =
+            (end - slots(&whole), whole.lasting(whole.duration / parts(&whole) as f64));
+        for (place, slot) in maneuvers[first..end].iter_mut().enumerate() {
+            *slot = match (flaps, whole.is_flapping(), place % 2) {
+                (true, false, 0) => sliver,
+                (true, true, 1) => Maneuver::glide(scales.tail_at(0.7), sliver.duration),
+                _ => part,
+            };
+        }
+        end = first;
+    }
+}

@@ -1,0 +1,47 @@
+//! From flaps with averaged strokes to flaps that can be flown.
+
+use alloc::vec::Vec;
+
+use orni_dynamics::{Model, Segment};
+
+/// Rounding starts as if this much of a stroke were owed, since too much flapping is easier to correct
+/// than too little.
+const LEAN: f64 = 0.28;
+/// A flap that no flap follows stops this far through its last stroke, as the rest gives back lift.
+const LAST_PART: f64 = 0.344;
+/// Slivers that come to less than this many strokes are not needed at all.
+const NEEDLESS: f64 = 0.05;
+/// The strokes of a flap that the solver has shrunk as far as it can.
+const VANISHED: f64 = 0.02;
+
+pub(super) fn has_strokes<M: Model>(model: &M, maneuvers: &[M::Maneuver]) -> bool {
+    maneuvers.iter().any(|maneuver| model.stroke_frequency(&maneuver.control()).is_some())
+}
+
+/// Ends each flap where its averaged and true flights agree.
+pub(super) fn round_strokes<M: Model>(model: &M, maneuvers: &mut [M::Maneuver]) {
+    let mut owed = LEAN;
+    for index in 0..maneuvers.len() {
+        let maneuver = maneuvers[index];
+        let Some(frequency) = model.stroke_frequency(&maneuver.control()) else { continue };
+        let last =
+            maneuvers.get(index + 1).is_none_or(|m| model.stroke_frequency(&m.control()).is_none());
+        let strokes = maneuver.duration() * frequency + owed;
+        let whole = libm::round(strokes).max(1.0);
+        let extra = if last { LAST_PART - 1.0 } else { 0.0 };
+        (maneuvers[index], owed) =
+            (maneuver.with_duration((whole + extra) / frequency), (strokes - whole).max(-0.5));
+    }
+}
+
+/// Drops each flap of under `least` strokes, though not the longest if any is needed, and each glide
+/// that has shrunk to under half of the minimum.
+pub(super) fn drop_slivers<M: Model>(model: &M, least: f64, maneuvers: &mut Vec<M::Maneuver>) {
+    let strokes = |m: &M::Maneuver| model.stroke_frequency(&m.control()).map(|f| f * m.duration());
+    let all = maneuvers.iter().filter_map(strokes);
+    let (longest, sum) =
+        all.fold((0.0, 0.0), |(most, sum), one: f64| (one.max(most), sum + one - VANISHED));
+    let least = if sum > NEEDLESS { least.min(longest) } else { least };
+    let brief = 0.5 * model.min_duration();
+    maneuvers.retain(|m| strokes(m).map_or(m.duration() >= brief, |strokes| strokes >= least));
+}
