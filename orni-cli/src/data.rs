@@ -24,7 +24,7 @@ pub struct Generate {
     /// How many flights
     #[arg(short = 'n', long, value_name = "N", default_value_t = 10_000, value_parser = options::count)]
     flights: usize,
-    /// The same seed gives the same flights, on any number of threads
+    /// The same seed gives the same flights on any number of threads, for one build and instruction set
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// How far ahead the goals are (m) [default: 15,110 for the default vehicle]

@@ -52,7 +52,7 @@ pub struct Arguments {
     /// Stop after this many epochs in a row without a better loss
     #[arg(long, value_name = "N", value_parser = options::count)]
     patience: Option<usize>,
-    /// The same seed gives the same model
+    /// The same seed gives the same model, for one build and instruction set
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Draw the loss curves

@@ -3,7 +3,8 @@
 //! A [`Network`] is a stack of [`Layer`]s with their weights, and a [`Runner`] steps through one
 //! without allocating. Both work without `std`. The feature `train` adds `Trainer`, which fits a
 //! network to `Examples` by backpropagation through time. Layers, losses and optimisers follow
-//! Keras's definitions, so weights can move between the two.
+//! Keras's definitions, so weights can move between the two. An LSTM's gates are sigmoids, as Keras's
+//! have been since 2.3; weights trained with its earlier `hard_sigmoid` do not match.
 //!
 //! ```
 //! # #[cfg(feature = "train")] {

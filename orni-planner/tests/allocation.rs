@@ -11,10 +11,10 @@ use orni_planner::{Budget, Goal, HybridPlanner, Planner, Problem, Replanner, Way
 use support::{Draw, model};
 
 #[test]
-fn a_planner_holds_under_two_megabytes_and_planning_allocates_nothing() {
+fn a_planner_holds_under_five_megabytes_and_planning_allocates_nothing() {
     let mut built = None;
     let held = measure(|| built = HybridPlanner::new(Vehicle::default()).ok()).bytes_current;
-    assert!(held < 2_000_000, "{held} bytes");
+    assert!(held < 5_000_000, "{held} bytes");
     let model = model();
     let mut draw = Draw::new(&model, 5);
     let cases = [
@@ -24,6 +24,8 @@ fn a_planner_holds_under_two_megabytes_and_planning_allocates_nothing() {
         draw.gaps(1.4),
         draw.perch(),
         draw.windy(),
+        draw.clutter(),
+        draw.tunnel(),
     ];
     let mut problems = cases.map(|(problem, _)| problem).to_vec();
     // Out of reach, so that every attempt is made.

@@ -223,7 +223,7 @@ impl Site {
     /// infinity if `work` stops the query, or if there are solids and the chord is not finite.
     #[inline]
     pub fn room(&self, origin: Point, chord: [Point; 2], reach: f64, work: &mut dyn Work) -> f64 {
-        let query = Query { origin: &origin, chord: &chord, is_point: false, floor: None };
+        let query = Query { origin: &origin, chord: &chord, is_point: false, floor: self.floor() };
         self.sweep(&query, reach, true, work, &mut |_| ()).unwrap_or(f64::NEG_INFINITY)
     }
 
@@ -238,11 +238,15 @@ impl Site {
         work: &mut dyn Work,
         visit: &mut dyn FnMut(Contact),
     ) {
-        let ground = self.terrain.as_ref().map(|terrain| &terrain.ground);
-        let floor = ground.filter(|ground| !ground.points().is_empty());
-        let floor = floor.map(|ground| (ground, 2.0 * self.scale * self.clearance));
-        let query = Query { origin: &origin, chord: &chord, is_point: false, floor };
+        let query = Query { origin: &origin, chord: &chord, is_point: false, floor: self.floor() };
         self.sweep(&query, reach, false, work, visit);
+    }
+
+    /// The ground, and the room that a way out needs above it: a clearance on each side.
+    #[inline]
+    fn floor(&self) -> Option<(&Outline, f64)> {
+        let ground = &self.terrain.as_ref()?.ground;
+        (!ground.points().is_empty()).then_some((ground, 2.0 * self.scale * self.clearance))
     }
 
     /// Returns the reach that is left, if the query ran to its end.

@@ -117,7 +117,9 @@ impl Strategy<FlightModel> for Sources {
         if attempts.is_done() {
             return;
         }
-        flaps::add(&mut self.stages, attempts, context);
+        if could_glide {
+            flaps::add(&mut self.stages, attempts, context);
+        }
         let glided = |attempts: &Attempts<'_, '_>| {
             attempts.meter.is_exhausted()
                 || (attempts.best.arrives() && !has_flaps(&attempts.best.maneuvers))
@@ -136,7 +138,10 @@ impl Strategy<FlightModel> for Sources {
             if chance.is_some() && !flap_first {
                 self.try_proposal(attempts, context, true, false);
             }
-            self.try_seeds(attempts, context, &FLAPPING, FLAPS_COMPARED);
+            let (first, others) = FLAPPING.split_at(FLAPS_COMPARED);
+            self.try_seeds(attempts, context, first, FLAPS_COMPARED);
+            flaps::add(&mut self.stages, attempts, context);
+            self.try_seeds(attempts, context, others, 0);
             flaps::add(&mut self.stages, attempts, context);
         }
         flaps::economise(&mut self.stages, attempts, context);

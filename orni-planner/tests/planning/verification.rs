@@ -220,7 +220,10 @@ fn the_log_says_what_was_tried_and_why_the_solver_stopped() {
     let plan = planner.plan(&Problem::new(State::level(4.3), Goal::at(60.0, -20.0))).unwrap();
     let [only] = planner.attempts() else { panic!("{:?}", planner.attempts()) };
     assert_eq!((only.source.name, only.fault, only.energy), ("proposed glide", None, plan.energy));
-    assert_eq!(only.solver.stop, orni_optim::Stop::Feasible);
+    assert_eq!(only.solver.stop, orni_optim::Stop::NotRun);
+    let windy = Site::default().with_wind([-1.0, 0.0]);
+    planner.plan(&Problem::new(State::level(4.3), Goal::at(60.0, -20.0)).with_site(windy)).unwrap();
+    assert_eq!(planner.attempts()[0].solver.stop, orni_optim::Stop::Converged);
     planner.plan(&Problem::new(State::level(4.0), Goal::at(10.0, 15.0))).unwrap();
     assert!(
         planner.attempts().len() > 5

@@ -108,7 +108,8 @@ mod tests {
     use crate::{Budget, Goal, Problem, Scaling, Task};
 
     /// The worst error of any gradient: of the cost, the goal, each limit and each contact. A limit's
-    /// peak has a kink where two instants tie for it, so the flights below keep away from ties.
+    /// peak has a kink where two instants tie for it, so the flights below keep away from ties. Their
+    /// clearances are wide, since only a pass that is near enough to bind is measured exactly.
     fn gradient_error<M: Model>(
         model: &M,
         problem: &Problem<M::State>,
@@ -123,7 +124,7 @@ mod tests {
             course
                 .stages
                 .iter()
-                .any(|stage| stage.contacts.iter().any(|contact| contact.value > -2.9))
+                .any(|stage| stage.contacts.iter().any(|contact| contact.value > 0.0))
         );
         let (mut variables, shaping) =
             (Variables::with_capacity(8), Shaping { evenness: 0.3, reserve: 0.5 });
@@ -144,7 +145,7 @@ mod tests {
     #[test]
     fn the_published_models_gradients_match_finite_differences() {
         let site =
-            Site::new(vec![[0.0, -1.0], [30.0, -3.0]], vec![], 0.1).unwrap().with_wind([-1.0, 0.1]);
+            Site::new(vec![[0.0, -1.0], [30.0, -3.0]], vec![], 3.0).unwrap().with_wind([-1.0, 0.1]);
         let goal = Goal::at(15.0, -1.0).with_max_speed(4.0).with_pitch(0.1, 0.4);
         let problem = Problem::new(State::level(7.0), goal).with_site(site);
         for averaged in [false, true] {
@@ -165,7 +166,7 @@ mod tests {
 
     #[test]
     fn the_averaged_models_gradients_match_finite_differences_in_a_turn_in_shear() {
-        let site = Site::new(vec![[0.0, -1.2]], vec![], 0.1).unwrap();
+        let site = Site::new(vec![[0.0, -1.2]], vec![], 3.0).unwrap();
         let site =
             site.with_rods(vec![Rod::new([[4.0, -1.1, -9.0], [4.0, -1.1, 9.0]], 0.05)]).unwrap();
         let site = site
