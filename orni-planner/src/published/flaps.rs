@@ -12,7 +12,9 @@ use crate::attempts::Source;
 /// The most rounds of adding flaps to the nearest miss, and of moving the best plan's.
 const ADDING_ROUNDS: usize = 3;
 const MOVING_ROUNDS: usize = 2;
-/// Moving goes on while it leaves less than this share of the energy.
+/// Adding goes on while it leaves less than this share of the violation.
+const WORTH_ADDING: f64 = 0.9;
+/// Moving and packing go on while it leaves less than this share of the energy.
 const WORTH_MOVING: f64 = 0.99;
 /// A flap within this many strokes of the minimum duration may not be needed at all. An only flap that
 /// has any room to shrink is needed, or it would have shrunk, so the second is for that.
@@ -25,8 +27,9 @@ const LONG_BURST: (f64, f64) = (1.39, 0.1);
 const SHORT_BURST: (f64, f64) = (0.83, 0.4);
 /// Beyond this many strokes, one more or less is too small a share to search for.
 const MOST_BURST_STROKES: f64 = 16.0;
-/// Fewer bursts are tried until this many counts in a row have gained nothing.
-const FRUITLESS_COUNTS: usize = 2;
+/// A number of bursts is worth arranging in other ways while it costs under this many times the best.
+/// Fewer are tried until two numbers in a row are not.
+const PROMISING: f64 = 1.08;
 
 pub(super) fn has_flaps(maneuvers: &[Maneuver]) -> bool {
     maneuvers.iter().any(|maneuver| maneuver.is_flapping())
@@ -39,11 +42,14 @@ pub(super) fn strokes(maneuvers: &[Maneuver]) -> f64 {
 
 /// Lets the nearest miss flap anywhere, and then what comes of that, until the goal is reached.
 pub(super) fn add(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Context<'_>) {
+    let mut before = f64::INFINITY;
     for _ in 0..ADDING_ROUNDS {
-        if attempts.is_done() {
+        let violation = stages.take_nearest(&mut attempts.space.guess);
+        if attempts.is_done() || violation > WORTH_ADDING * before {
             return;
         }
-        if !stages.take_nearest(&mut attempts.space.guess) {
+        before = violation;
+        if attempts.space.guess.is_empty() {
             EVEN_GLIDES.sketch(context, &mut attempts.space.guess);
         }
         stages.refine(attempts, context, Source::search("flaps added"), Work::PlacingFlaps);
@@ -67,8 +73,12 @@ pub(super) fn economise(
             break;
         }
     }
-    shed(stages, attempts, context);
+    let energy = attempts.best.energy;
     try_bursts(stages, attempts, context);
+    match attempts.best.energy < WORTH_MOVING * energy {
+        true => try_bursts(stages, attempts, context),
+        false => shed(stages, attempts, context),
+    }
 }
 
 /// Refinement can shrink a flap to its minimum but not remove it, so this tries gliding instead:
@@ -94,19 +104,25 @@ pub(super) fn shed(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context
 /// Makes the flaps over into ever fewer bursts, of which at most one is short.
 fn try_bursts(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Context<'_>) {
     let (mut most, mut fruitless) = (strokes(&attempts.best.maneuvers) + 0.1, 0);
-    while (SHORT_BURST.0..MOST_BURST_STROKES).contains(&most) && fruitless < FRUITLESS_COUNTS {
+    while (SHORT_BURST.0..MOST_BURST_STROKES).contains(&most) && fruitless < 2 {
         let long = (most / LONG_BURST.0) as usize;
         let short = long as f64 * LONG_BURST.0 + SHORT_BURST.0 < most;
         let count = long + usize::from(short);
-        // The short burst goes second or last.
-        let places = [short.then_some(long.min(1)), Some(long)];
         fruitless += 1;
-        for &place in &places[..1 + usize::from(short && long > 1)] {
+        for bunched in [false, true].into_iter().take(count) {
             if !(may_improve(attempts) && stages.has_room(attempts.best.maneuvers.len() + count)) {
                 return;
             }
-            repack(context, &attempts.best.maneuvers, count, place, &mut attempts.space.guess);
-            if improve(stages, attempts, context, "flaps in bursts", Work::Exact) {
+            repack(
+                context,
+                &attempts.best.maneuvers,
+                [long, count],
+                bunched,
+                &mut attempts.space.guess,
+            );
+            improve(stages, attempts, context, "flaps in bursts", Work::Exact);
+            let tried = &attempts.space.candidate;
+            if tried.arrives() && tried.energy < PROMISING * attempts.best.energy {
                 fruitless = 0;
             }
         }
@@ -114,25 +130,26 @@ fn try_bursts(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Co
     }
 }
 
-/// Writes `plan` with its flaps made over into `count` bursts, spread as they were. The one at `short`
-/// is short.
+/// Writes `plan` with its flaps made over into `count` bursts, of which the first are `long`. They are
+/// spread as the flaps were, or `bunched` where the middle stroke was.
 fn repack(
     context: &Context<'_>,
     plan: &[Maneuver],
-    count: usize,
-    short: Option<usize>,
+    [long, count]: [usize; 2],
+    bunched: bool,
     guess: &mut Vec<Maneuver>,
 ) {
-    let (share, mut flown, mut placed) = (strokes(plan) / count as f64, 0.0, 0);
+    let (all, mut flown, mut placed) = (strokes(plan), 0.0, 0);
     guess.clear();
     for &maneuver in plan {
-        flown += strokes(&[maneuver]);
-        let due = libm::round(flown / share) as usize;
-        if due == placed {
+        flown += strokes(&[maneuver]) / all;
+        let due =
+            libm::round(count as f64 * if bunched { libm::round(flown) } else { flown }) as usize;
+        if due == placed && !(bunched && maneuver.is_flapping()) {
             guess.push(Maneuver { frequency: 0.0, ..maneuver });
         }
         for index in placed..due {
-            let (strokes, tail) = if short == Some(index) { SHORT_BURST } else { LONG_BURST };
+            let (strokes, tail) = if index < long { LONG_BURST } else { SHORT_BURST };
             let duration = (strokes / maneuver.frequency).max(context.limits.min_duration);
             guess.push(Maneuver::flap(context.scales.tail_at(tail), maneuver.frequency, duration));
         }

@@ -52,10 +52,11 @@ impl Stages {
         Self { solver, room, nearest: (nearest, f64::INFINITY) }
     }
 
-    /// Forgets the nearest miss, and makes it the `guess` if there was one.
-    pub(super) fn take_nearest(&mut self, guess: &mut Vec<Maneuver>) -> bool {
+    /// Makes the nearest miss the `guess` and forgets it. Returns its violation.
+    pub(super) fn take_nearest(&mut self, guess: &mut Vec<Maneuver>) -> f64 {
         guess.clone_from(&self.nearest.0);
-        core::mem::replace(&mut self.nearest.1, f64::INFINITY).is_finite()
+        self.nearest.0.clear();
+        core::mem::replace(&mut self.nearest.1, f64::INFINITY)
     }
 
     /// Whether a plan may hold this many maneuvers.

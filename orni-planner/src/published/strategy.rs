@@ -103,8 +103,8 @@ impl Strategy<FlightModel> for Sources {
             let best = &attempts.best;
             if best.arrives() && (fast || (climbs && best.energy > scales.height_price)) {
                 self.try_seed(attempts, context, Seed::EarlyFlap);
+                flaps::shed(&mut self.stages, attempts, context);
             }
-            flaps::shed(&mut self.stages, attempts, context);
         }
         if familiar && attempts.is_done() {
             return;

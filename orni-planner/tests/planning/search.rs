@@ -134,7 +134,7 @@ fn the_courtyard_costs_about_the_same_when_moved_by_centimetres() {
             energy(&problem)
         });
     let least = energies.into_iter().fold(f64::INFINITY, f64::min);
-    assert!(energies.iter().all(|energy| *energy < 1.15 * least), "{energies:?}");
+    assert!(energies.iter().all(|energy| *energy < 1.05 * least), "{energies:?}");
 }
 
 #[test]
