@@ -228,9 +228,7 @@ impl<M: Model> Planner<M> for HybridPlanner<M> {
         if !attempts.best.arrives() && attempts.meter.spend(0) {
             strategy.run(&mut attempts);
         }
-        if !attempts.best.is_reached() {
-            fall_back(task.model, problem, attempts.meter, strategy.diagnose(&task), attempts.best);
-        }
+        fall_back(task.model, problem, attempts.meter, strategy.diagnose(&task), attempts.best);
         Ok(())
     }
 

@@ -7,14 +7,16 @@ use orni_world::Work;
 /// How much a planner may do before it returns its best plan so far. The default has no bound of
 /// its own; every planner stops by itself.
 ///
-/// Verification may outlast the budget by a quarter, or by 4,000 steps (about 25 s of gliding) if that
-/// is more. A plan too long for that is cut short; maneuvers that you gave are left whole and unverified.
+/// A [time](Self::time) covers the whole call. Verification may outlast the other kinds by a quarter, or
+/// by 4,000 steps (about 25 s of gliding) if that is more. A plan that there is no time to verify is cut
+/// short; maneuvers that you gave are left whole and unverified.
 #[derive(Clone, Copy, Default)]
 pub struct Budget<'a> {
     work: Option<u64>,
     expired: Option<&'a dyn Fn() -> bool>,
+    /// For planning, and for the verification after it.
     #[cfg(feature = "std")]
-    deadline: Option<std::time::Instant>,
+    deadlines: Option<[std::time::Instant; 2]>,
 }
 
 impl<'a> Budget<'a> {
@@ -29,18 +31,20 @@ impl<'a> Budget<'a> {
         Self { expired: Some(expired), ..Self::default() }
     }
 
-    /// Until `limit` from now.
+    /// Until `limit` from now. Its last third is kept for verification and for winding up.
     #[cfg(feature = "std")]
     pub fn time(limit: core::time::Duration) -> Self {
-        Self { deadline: std::time::Instant::now().checked_add(limit), ..Self::default() }
+        let end = std::time::Instant::now().checked_add(limit);
+        Self { deadlines: end.map(|end| [end - limit / 3, end - limit / 10]), ..Self::default() }
     }
 
-    fn has_expired(&self) -> bool {
+    /// Whether the deadline for planning, or for `verifying`, has passed. `None` if there is none.
+    fn is_past(&self, verifying: bool) -> Option<bool> {
         #[cfg(feature = "std")]
-        if self.deadline.is_some_and(|deadline| std::time::Instant::now() >= deadline) {
-            return true;
+        if let Some(deadlines) = self.deadlines {
+            return Some(std::time::Instant::now() >= deadlines[usize::from(verifying)]);
         }
-        self.expired.is_some_and(|expired| expired())
+        self.expired.filter(|_| !verifying).map(|expired| expired())
     }
 }
 
@@ -59,6 +63,8 @@ pub struct Meter<'a> {
     exhausted: bool,
     /// What had been spent when the budget ran out.
     allowed: u64,
+    /// Whether verification's own deadline had passed when last asked, if it has one.
+    overdue: Option<bool>,
     /// Tests of geometry that do not yet make a whole step.
     tests: usize,
 }
@@ -73,7 +79,7 @@ impl<'a> Meter<'a> {
 
     /// With nothing spent.
     pub fn new(budget: Budget<'a>) -> Self {
-        Self { budget, spent: 0, next_poll: 0, exhausted: false, allowed: 0, tests: 0 }
+        Self { budget, spent: 0, next_poll: 0, exhausted: false, allowed: 0, overdue: None, tests: 0 }
     }
 
     /// Records `steps` of work, and returns whether there is budget left.
@@ -87,7 +93,7 @@ impl<'a> Meter<'a> {
         self.exhausted = self.budget.work.is_some_and(|work| self.spent > work);
         if self.spent >= self.next_poll {
             self.next_poll = self.spent + Self::POLL_INTERVAL;
-            self.exhausted |= self.budget.has_expired();
+            self.exhausted |= self.budget.is_past(false) == Some(true);
         }
         !self.exhausted
     }
@@ -95,7 +101,15 @@ impl<'a> Meter<'a> {
     /// Records `steps` of verification, and returns whether that may go on.
     #[inline]
     pub(crate) fn spend_verifying(&mut self, steps: usize) -> bool {
-        self.spend(steps) || self.spent - self.allowed <= (self.allowed / 4).max(Self::GRACE)
+        if self.spend(steps) {
+            return true;
+        }
+        if self.spent >= self.next_poll || self.overdue.is_none() {
+            self.next_poll = self.spent + Self::POLL_INTERVAL;
+            self.overdue = self.budget.is_past(true);
+        }
+        let grace = (self.allowed / 4).max(Self::GRACE);
+        !self.overdue.unwrap_or(self.spent - self.allowed > grace)
     }
 
     /// Whether the budget has run out.
@@ -142,5 +156,11 @@ mod tests {
         assert!(meter.spend(100) && Work::spend(&mut meter, Meter::TESTS_PER_STEP - 1));
         assert!(!Work::spend(&mut meter, 1) && !meter.spend(0) && meter.is_exhausted());
         assert!(meter.spend_verifying(4_000) && !meter.spend_verifying(1));
+    }
+
+    #[cfg(feature = "std")]
+    #[test]
+    fn a_time_that_has_passed_gives_verification_no_grace() {
+        assert!(!Meter::new(Budget::time(core::time::Duration::ZERO)).spend_verifying(1));
     }
 }
