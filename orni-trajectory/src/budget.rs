@@ -79,7 +79,15 @@ impl<'a> Meter<'a> {
 
     /// With nothing spent.
     pub fn new(budget: Budget<'a>) -> Self {
-        Self { budget, spent: 0, next_poll: 0, exhausted: false, allowed: 0, overdue: None, tests: 0 }
+        Self {
+            budget,
+            spent: 0,
+            next_poll: 0,
+            exhausted: false,
+            allowed: 0,
+            overdue: None,
+            tests: 0,
+        }
     }
 
     /// Records `steps` of work, and returns whether there is budget left.

@@ -15,6 +15,8 @@ pub(super) type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, FlightModel>;
 const DETOURS: [f64; 4] = [0.3, 0.6, 1.0, 1.6];
 /// Settings with no more room than this many maneuvers cannot hold a divided plan.
 const LEAST_ROOM: usize = 48;
+/// A microcontroller has no flash to spare for the stage-wise solver, so every use asks this.
+const LINKED: bool = !cfg!(target_os = "none");
 /// The longest glide to leave whole, in natural times: in a plan without flaps, and in one with them.
 const GLIDE_PARTS: [f64; 2] = [0.4, 0.8];
 /// It grows by this share of the flight's time: in the open, and where places along the way matter.
@@ -47,7 +49,7 @@ pub(super) struct Stages {
 
 impl Stages {
     pub(super) fn new(HybridSettings { max_maneuvers: room, .. }: HybridSettings) -> Self {
-        let solver = (room > LEAST_ROOM).then(|| LongRefinement::new(room));
+        let solver = (room > LEAST_ROOM && LINKED).then(|| LongRefinement::new(room));
         let nearest = Vec::with_capacity(if solver.is_some() { room } else { 0 });
         Self { solver, room, nearest: (nearest, f64::INFINITY) }
     }
@@ -72,7 +74,7 @@ impl Stages {
         source: Source,
         work: Work,
     ) -> bool {
-        let Some(solver) = &mut self.solver else {
+        let Some(solver) = self.solver.as_mut().filter(|_| LINKED) else {
             return match work {
                 Work::Brief => attempts.refine(source, Effort::BRISK),
                 Work::Thorough => attempts.refine(source, Effort::THOROUGH),

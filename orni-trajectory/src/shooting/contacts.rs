@@ -12,8 +12,8 @@ use super::stage::SIDES;
 use super::{Linear, Shooting};
 use crate::Meter;
 
-/// The most steps in a run.
-pub(super) const RUN: usize = 16;
+/// The most steps in a run. Each takes 192 bytes of stack, which a microcontroller is short of.
+pub(super) const RUN: usize = if cfg!(target_os = "none") { 4 } else { 16 };
 /// A pass further off than this, beyond the clearance, is no constraint (m).
 const NEAR: f64 = 0.5;
 /// A pass with more room than this binds no plan, so a whole run's chord will do for it (m).

@@ -47,9 +47,12 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
         };
         let (work, mut origin) =
             (usize::from(stroke.is_some() || M::AXES == 3), M::position(&start));
+        // Built in place, since a second copy would not fit a microcontroller's stack.
+        let mut memory;
         let mut contacts = None;
         if !task.site.is_empty() {
-            contacts = Some(Contacts::new(each!(|i| column(M::position(&first)[i]))));
+            memory = Contacts::new(each!(|i| column(M::position(&first)[i])));
+            contacts = Some(&mut memory);
         }
         let at_start = model.residuals(&first, &control);
         let mut peaks: M::Residuals<I::F32x16> = each!(|i| if M::limit(i).depends_on_control {
@@ -125,7 +128,7 @@ impl<M: Model> Kernel for Shot<'_, '_, M> {
                     energy: column(model.energy(&first, &motion, &control, duration)),
                     peaks: each!(|i| column(peaks.at(i))),
                 };
-                Some(flown.linearise(shooting, &start, maneuver, &differences, contacts.as_ref()))
+                Some(flown.linearise(shooting, &start, maneuver, &differences, contacts.as_deref()))
             },
         )
     }

@@ -64,6 +64,7 @@ pub fn verify_within<M: Model>(
 /// As [`verify_within`], for up to `count` maneuvers that are written as they are flown, so that a
 /// `policy` that reaches the goal needs no other flight. It chooses each from its place and the motion
 /// that the others lead to, measured from the problem's start.
+#[inline(never)]
 pub fn verify_policy<M: Model>(
     model: &M,
     problem: &Problem<M::State>,
