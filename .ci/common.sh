@@ -42,6 +42,20 @@ pypi() {
     "$1/bin/pip" install -q --disable-pip-version-check "${@:2}"
 }
 
+crates_io() {
+    env -u CARGO_TARGET_DIR cargo install -q --locked --debug --root "$@"
+}
+
+# Sets `build_std` to the options that cargo needs to build for the Cortex-M4F.
+need_cortex_m() {
+    build_std=()
+    [ ! -d "$(rustc --print target-libdir --target thumbv7em-none-eabihf)" ] || return 0
+    # Where `rustup target add` is not to be had, the core library is built from its source.
+    provide conda_forge "rust-src=$(rustc --version | cut -d ' ' -f 2)"
+    export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$prefix/lib/rustlib/src/rust/library
+    build_std=(-Zbuild-std=core,alloc)
+}
+
 # The tests of the model, the networks and the planners, for lanes that are emulated and so are
 # hundreds of times slower. Those that train a planner, or plan by the hundred, are left out.
 quick_tests() {

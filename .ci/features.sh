@@ -1,7 +1,7 @@
 # Each library alone, with no features and with each one, and what the bare `orni` pulls in.
 . .ci/common.sh
 
-for manifest in orni-{math,optim,world,dynamics,trajectory,control,nn,data,metrics,planner}/Cargo.toml Cargo.toml; do
+for manifest in orni-{math,optim,world,dynamics,trajectory,control,nn,data,metrics,planner,c}/Cargo.toml Cargo.toml; do
     package=$(sed -n '/^\[package\]/,/^name/ s/^name = "\(.*\)"/\1/p' "$manifest")
     for feature in "" $(sed -n -E '/^\[features\]/,/^\[dep/ s/^(std|files|fit|plant|train) = .*/\1/p' "$manifest"); do
         echo "$package [$feature]"

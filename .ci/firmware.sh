@@ -2,13 +2,7 @@
 . .ci/common.sh
 
 need_debian qemu-system-arm
-build_std=()
-if [ ! -d "$(rustc --print target-libdir --target thumbv7em-none-eabihf)" ]; then
-    # Where `rustup target add` is not to be had, the core library is built from its source.
-    provide conda_forge "rust-src=$(rustc --version | cut -d ' ' -f 2)"
-    export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$prefix/lib/rustlib/src/rust/library
-    build_std=(-Zbuild-std=core,alloc)
-fi
+need_cortex_m
 
 cd firmware
 export CARGO_TARGET_DIR=$target/firmware

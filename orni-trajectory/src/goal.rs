@@ -179,7 +179,8 @@ impl Waypoint {
         [self.x, self.y, self.z]
     }
 
-    pub(crate) fn validate(&self) -> Result<(), OutOfRange> {
+    /// Checks that each number is in its range.
+    pub fn validate(&self) -> Result<(), OutOfRange> {
         let placed = |value| OutOfRange::check("a waypoint's coordinate", value, ANYWHERE, "m");
         (self.position().into_iter().try_for_each(placed))
             .and_then(|()| {

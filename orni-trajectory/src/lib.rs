@@ -42,7 +42,7 @@ pub use disturbances::Disturbances;
 pub use error::{ProblemError, SetupError};
 pub use goal::{Goal, MAX_DISTANCE, Waypoint};
 pub use plan::{Fault, Plan, Route, Status};
-pub use problem::Problem;
+pub use problem::{MAX_WAYPOINTS, Problem};
 pub use refine::{Effort, LongRefinement, Refinement, Shaping};
 pub use setpoints::{Setpoint, Setpoints};
 pub use shooting::{STRIDE, Scaling, Shooting};

@@ -13,7 +13,7 @@ use crate::{Disturbances, Goal, MAX_DISTANCE, ProblemError, Waypoint};
 /// No flight can be verified nearer to the clearance than just under a centimetre (m).
 const LEAST_ROOM: f64 = 0.009;
 /// The most waypoints in a problem.
-const MAX_WAYPOINTS: usize = 200;
+pub const MAX_WAYPOINTS: usize = 200;
 
 /// A start, a goal and the site around them. `S` is the model's state. Its serde form is the
 /// scenario file.
