@@ -27,7 +27,7 @@ for library in orni::orni orni::static; do
 done
 
 # From C and from C++, the same plan as the command's. The crate's own tests compare it with Rust's.
-cargo build -q --locked
+cargo build -q --locked -p orni-cli
 read -ra flags < <(PKG_CONFIG_PATH=$scratch/orni/lib/pkgconfig pkg-config --cflags --libs orni)
 cc -std=c99 "${strict[@]}" "${sanitised[@]}" orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c"
 c++ -std=c++11 "${strict[@]}" "${sanitised[@]}" -x c++ orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c++"
