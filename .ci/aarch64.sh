@@ -19,9 +19,9 @@ quick_tests --target $triple
 
 cargo build -q --locked --target $triple -p orni-cli
 orni=("${emulator[@]}" "$CARGO_TARGET_DIR/$triple/debug/orni")
-"${orni[@]}" plan --to 60,-20 >/dev/null
+referee_short_flights
 if [ -d "$shared" ]; then
-    referee_short_flights
+    referee "$shared/problems/landing.csv" 295
     head -n 5 "$shared/problems/long_range.csv" >"$target/long_range.csv"
     referee "$target/long_range.csv" 4
 fi

@@ -3,6 +3,7 @@ set -euo pipefail
 
 cache=${ORNI_CI_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/orni-ci}
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+problems=benches/problems
 shared=../shared
 export CARGO_INCREMENTAL=0
 mkdir -p "$cache" "$target"
@@ -70,15 +71,12 @@ quick_tests() {
 # than LEAST are reached. Set `vehicle` to an averaged vehicle's file to plan for that.
 # Usage: referee FILE LEAST [TOLERANCE [OPTION...]]
 referee() {
-    local file=$1 least=$2 tolerance=${3:-0.05} task=("$1") status=0 summary
-    local judge=("$shared/referee/referee.py")
+    local file=$1 least=$2 tolerance=${3:-0.05} task=("$1") airframe=() status=0 summary
     [[ $file != *.csv ]] || task=(--problems "$file" --tolerance "$tolerance")
-    if [ -n "${vehicle:-}" ]; then
-        task+=(--vehicle "$vehicle") judge=("$shared/referee/averaged.py" "$vehicle")
-    fi
-    "${orni[@]}" plan "${task[@]}" "${@:4}" --json >"$target/plans.jsonl" || status=$?
+    [ -z "${vehicle:-}" ] || airframe=(--vehicle "$vehicle")
+    "${orni[@]}" plan "${task[@]}" "${airframe[@]}" "${@:4}" --json >"$target/plans.jsonl" || status=$?
     [ "$status" -le 1 ] || fail "$file: orni exited with $status"
-    summary=$(python3 "${judge[@]}" "$file" "$target/plans.jsonl" --tolerance "$tolerance")
+    summary=$(benches/score.py plans "$file" "$target/plans.jsonl" --tolerance "$tolerance" "${airframe[@]}")
     # Times are left out, since they mean nothing here.
     summary=$(sed -E 's/, "time_[a-z0-9]+": [^,}]+//g' <<<"$summary")
     echo "${file##*/} ${*:4} $summary"
@@ -86,10 +84,9 @@ referee() {
     [ "${BASH_REMATCH[1]}" -ge "$least" ] || fail "$file: fewer than $least are reached"
 }
 
-# The default planner on the tables of short flights, and on every scenario.
+# The default planner on a table of short flights, and on every scenario.
 referee_short_flights() {
-    referee "$shared/problems/mid_range.csv" 239
-    referee "$shared/problems/landing.csv" 295
+    referee "$problems/level_starts.csv" 239
     for scenario in scenarios/*.toml; do
         referee "$scenario" 1
     done

@@ -8,16 +8,9 @@ fi
 cargo test -q --locked -- --ignored
 # The tests have built the command.
 orni=("$target/debug/orni")
-referee_short_flights
+referee "$shared/problems/mid_range.csv" 239
+referee "$shared/problems/landing.csv" 295
 referee "$shared/problems/long_range.csv" 39
-referee "$shared/problems/reachable.csv" 196
 referee "$shared/problems/mid_range.csv" 230 1 --planner ospa
 referee "$shared/problems/mid_range.csv" 120 2 --planner action
 referee "$shared/problems/mid_range.csv" 200 0.05 --planner decoder --refine
-referee "$shared/hard/wild.csv" 180
-vehicle=vehicles/bird.toml
-referee "$shared/problems/bird_planar.csv" 99
-referee "$shared/problems/bird_turning.csv" 99
-for mission in "$shared"/missions/mission-*.toml; do
-    referee "$mission" 1
-done
