@@ -26,20 +26,25 @@ for library in orni::orni orni::static; do
     "$scratch/hall/hall"
 done
 
+export LD_LIBRARY_PATH=$scratch/orni/lib
+read -ra flags < <(PKG_CONFIG_PATH=$scratch/orni/lib/pkgconfig pkg-config --cflags --libs orni)
+sed -n '/^```c$/,/^```$/ {/^```/!p}' docs/c.md >"$scratch/manual.c"
+cc "${strict[@]}" "${sanitised[@]}" "$scratch/manual.c" "${flags[@]}" -o "$scratch/manual"
+"$scratch/manual"
+
 # From C and from C++, the same plan as the command's. The crate's own tests compare it with Rust's.
 cargo build -q --locked -p orni-cli
-read -ra flags < <(PKG_CONFIG_PATH=$scratch/orni/lib/pkgconfig pkg-config --cflags --libs orni)
 cc -std=c99 "${strict[@]}" "${sanitised[@]}" orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c"
 c++ -std=c++11 "${strict[@]}" "${sanitised[@]}" -x c++ orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c++"
 same_plan() {
     "$target/debug/orni" plan --vehicle "$1" "$2" --json >"$scratch/command.json"
     for language in c c++; do
-        LD_LIBRARY_PATH=$scratch/orni/lib "$scratch/$language" "$1" "$2" >"$scratch/c.json"
+        "$scratch/$language" "$1" "$2" >"$scratch/c.json"
         python3 orni-c/tests/host/same_plan.py "$scratch/command.json" "$scratch/c.json"
     done
     echo "$2: the same plan"
 }
-"$target/debug/orni" vehicle >"$scratch/default.toml"
+"$target/debug/orni" vehicle >"$scratch/default.toml" 2>/dev/null
 same_plan "$scratch/default.toml" scenarios/gaps-1.toml
 same_plan vehicles/heavy.toml scenarios/wind-1.toml
 same_plan vehicles/bird.toml scenarios/bird/hall.toml

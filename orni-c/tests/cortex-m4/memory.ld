@@ -1,9 +1,9 @@
-/* Arm's MPS2 AN386 board, with only the memory of an STM32F405.
+/* Arm's MPS2 AN386 board, with only 1 MB of flash and 256 KB of RAM, as an STM32F427 has.
    The stack comes first, so that an overflow leaves RAM and faults instead of corrupting the heap. */
 MEMORY {
   FLASH : ORIGIN = 0x00000000, LENGTH = 1024K
   STACK : ORIGIN = 0x20000000, LENGTH = 64K
-  RAM   : ORIGIN = 0x20010000, LENGTH = 128K
+  RAM   : ORIGIN = 0x20010000, LENGTH = 192K
 }
 ENTRY(reset)
 
