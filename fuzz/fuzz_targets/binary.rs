@@ -1,10 +1,10 @@
 //! Data sets and models. What loads must also run.
 #![no_main]
 
-use orni_data::Dataset;
-use orni_data::container::HEADER_BYTES;
-use orni_dynamics::{AveragedState, AveragedVehicle, Model, State, Vehicle};
-use orni_planner::{
+use orni::data::Dataset;
+use orni::data::container::HEADER_BYTES;
+use orni::dynamics::{AveragedState, AveragedVehicle, Model, State, Vehicle};
+use orni::planner::{
     ActionPlanner, AveragedProposer, Budget, Goal, HybridPlanner, LearnedModel, Plan, Planner,
     Predictor, Problem, Proposer,
 };

@@ -1,12 +1,16 @@
-//! The log CSV, Motive exports and ULog, and a fit to whatever they hold.
+//! The log CSV, Motive exports, ULog and command logs, read through each of the seeds' mappings.
 #![no_main]
 
-use orni_dynamics::AveragedVehicle;
-use orni_fit::{Log, Mapping, Options, fit};
+use std::sync::LazyLock;
+
+use orni::fit::Mapping;
+
+static MAPPINGS: LazyLock<Vec<Mapping>> = LazyLock::new(|| {
+    let mapped = orni_fuzz::seeds("mapping").map(|path| Mapping::load(path).expect("a mapping"));
+    mapped.chain([Mapping::default()]).collect()
+});
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(log) = Log::read(orni_fuzz::file_of(bytes), &Mapping::default()) {
-        assert!(log.poses().is_sorted_by(|a, b| a.time < b.time));
-        let _ = fit(&[log], &AveragedVehicle::bird(), &Options::default());
-    }
+    let file = orni_fuzz::file_of(bytes);
+    MAPPINGS.iter().for_each(|mapping| orni_fuzz::read_log(file.path(), mapping));
 });

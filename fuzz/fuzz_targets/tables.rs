@@ -1,9 +1,9 @@
 //! The problem table, the trajectory CSV and the OSPA import.
 #![no_main]
 
-use orni_data::{Dataset, OspaImport};
-use orni_dynamics::{AveragedVehicle, FlightModel, Vehicle};
-use orni_planner::ProblemTable;
+use orni::data::{Dataset, OspaImport};
+use orni::dynamics::{AveragedVehicle, FlightModel, Vehicle};
+use orni::planner::ProblemTable;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (file, vehicle) = (orni_fuzz::file_of(bytes), Vehicle::default());

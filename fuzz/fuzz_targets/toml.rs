@@ -1,8 +1,8 @@
 //! Scenario and vehicle files.
 #![no_main]
 
-use orni_dynamics::{AveragedVehicle, Vehicle};
-use orni_planner::{load_airframe, load_scenario, vehicle_toml};
+use orni::dynamics::{AveragedVehicle, Vehicle};
+use orni::planner::{load_airframe, load_scenario, vehicle_toml};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = orni_fuzz::file_of(bytes);

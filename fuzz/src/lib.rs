@@ -1,5 +1,8 @@
 //! What the fuzz targets share.
 
+use std::path::{Path, PathBuf};
+
+use orni::fit::{Channel, Log, Mapping};
 use tempfile::NamedTempFile;
 
 /// A temporary file that holds `bytes`.
@@ -7,4 +10,24 @@ pub fn file_of(bytes: &[u8]) -> NamedTempFile {
     let file = NamedTempFile::new().expect("a temporary file");
     std::fs::write(&file, bytes).expect("room for a small file");
     file
+}
+
+/// The files in `seeds/` for a target.
+pub fn seeds(target: &str) -> impl Iterator<Item = PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("seeds").join(target);
+    folder.read_dir().expect("a folder of seeds").map(|entry| entry.expect("a seed").path())
+}
+
+/// Reads a log. One that is not refused must be finite and in order.
+pub fn read_log(path: &Path, mapping: &Mapping) {
+    let Ok(log) = Log::read(path, mapping) else { return };
+    assert!(log.poses().is_sorted_by(|a, b| a.time < b.time));
+    for pose in log.poses() {
+        let mut values = pose.position.iter().chain(&pose.attitude).chain([&pose.time]);
+        assert!(values.all(|value| value.is_finite()));
+    }
+    for samples in Channel::ALL.map(|channel| log.channel(channel)) {
+        assert!(samples.is_sorted_by(|a, b| a[0] <= b[0]));
+        assert!(samples.as_flattened().iter().all(|value| value.is_finite()));
+    }
 }

@@ -15,7 +15,7 @@ pub fn stdout() -> Out {
     BufWriter::new(io::stdout())
 }
 
-pub fn json_line(out: &mut Out, value: &impl Serialize) -> io::Result<()> {
+pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     writeln!(out)
 }

@@ -89,7 +89,17 @@ impl Arguments {
         if !pilot.prepare(problem.start)?.is_reached() {
             note("the goal is not reached even without disturbances");
         }
-        let (mut input, mut text) = (io::stdin().lock(), Vec::new());
+        Self::answer(pilot, problem.start, io::stdin().lock(), out)
+    }
+
+    /// Answers each line of `input` with one of its own.
+    pub fn answer<M: Ornithopter + Flyer>(
+        mut pilot: Replanner<M>,
+        start: M::State,
+        mut input: impl BufRead,
+        out: &mut impl Write,
+    ) -> Result<Exit> {
+        let mut text = Vec::new();
         // The clock at the last line, that at the last good one, and the time between good ones.
         let (mut clock, mut heard, mut period) = (f64::NAN, f64::NAN, 0.0);
         while read_line(&mut input, &mut text)
@@ -100,11 +110,11 @@ impl Arguments {
                 clock = line.now.unwrap_or(line.time);
                 period = (clock - heard).min(MAX_PERIOD).min(period + 0.02).max(0.0);
                 heard = clock;
-                pilot.observe(line.time, clock, line.measurement::<M>(problem.start));
+                pilot.observe(line.time, clock, line.measurement::<M>(start));
                 pilot.replan();
             } else {
                 clock += period;
-                pilot.observe(f64::NAN, clock, problem.start);
+                pilot.observe(f64::NAN, clock, start);
             }
             let orni::Command { tail, frequency, roll, guidance, .. } = pilot.command(clock);
             let unread = line.err().map(|error| error.to_string());

@@ -54,6 +54,11 @@ fn motive(rotation: &str, rows: &str) -> String {
 
 /// The pose, with attitudes 10 ms to each side of it, a battery and a servo.
 fn ulog() -> Vec<u8> {
+    ulog_with(&[], 0)
+}
+
+/// The same with more `formats`, and so many `subscriptions` to the one named `f0`.
+fn ulog_with(formats: &[String], subscriptions: u16) -> Vec<u8> {
     let mut file = b"ULog\x01\x12\x35\x01\0\0\0\0\0\0\0\0".to_vec();
     let mut record = |kind: u8, parts: &[&[u8]]| {
         let body = parts.concat();
@@ -69,9 +74,11 @@ fn ulog() -> Vec<u8> {
     for (name, fields) in topics {
         record(b'F', &[format!("{name}:uint64_t timestamp;{fields}").as_bytes()]);
     }
+    formats.iter().for_each(|format| record(b'F', &[format.as_bytes()]));
     for (id, (name, _)) in (0..).zip(topics) {
         record(b'A', &[&[u8::from(id == 3), id, 0], name.as_bytes()]);
     }
+    (4..4 + subscriptions).for_each(|id| record(b'A', &[&[0], &id.to_le_bytes(), b"f0"]));
     let mut data = |id: u8, micros: u64, values: &[f32], flags: &[u8]| {
         let values: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
         record(b'D', &[&[id, 0], &micros.to_le_bytes(), &values, flags]);
@@ -161,6 +168,26 @@ fn a_ulog_gives_its_channels_and_survives_being_cut_short() {
     assert!(read(&ulog()[..100], "").unwrap_err().contains("cut short"));
     let misspelt = read(ulog(), &mapping.replace("[1]", "[2]")).unwrap_err();
     assert_eq!(misspelt, "a.log: the topic actuator_outputs has no field output[2]");
+}
+
+#[test]
+fn a_ulog_may_nest_its_formats_but_not_without_bound() {
+    let chain = |length: usize, array: &str, last: &str| -> Vec<String> {
+        let links = (0..length).map(|i| format!("f{i}:f{}{array} inner;", i + 1));
+        links.chain([format!("f{length}:{last}")]).collect()
+    };
+    assert_is_the_pose(&read(ulog_with(&chain(4, "[4]", "float[3] v;"), 20), "").unwrap());
+    for (formats, subscriptions, cause) in [
+        (chain(0, "", "f0 itself;"), 0, "holds itself"),
+        (chain(3, "", "f0 first;"), 0, "holds itself"),
+        (chain(50_000, "", "float v;"), 0, "nested over 16 deep"),
+        (chain(5, "[30000]", ""), 0, "over 32 MB"),
+        (chain(0, "", &format!("bool[30000] {};", "v".repeat(60_000))), 0, "over 32 MB"),
+        (chain(0, "", "bool[30000] v;"), 60_000, "over 32 MB"),
+    ] {
+        let message = read(ulog_with(&formats, subscriptions), "").unwrap_err();
+        assert!(message.contains(cause), "{message}");
+    }
 }
 
 #[test]

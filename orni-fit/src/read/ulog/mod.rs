@@ -3,14 +3,17 @@
 //! Positions are north, east and down. The attitude turns the body's forward, right and down axes
 //! into those, and comes at times of its own.
 
+mod formats;
+
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use orni_data::{FileCause, FileError};
 use px4_ulog::stream_parser::model::FlattenedFieldType;
 use px4_ulog::stream_parser::{DataMessage, LittleEndianParser, LogParser};
 
+use self::formats::Formats;
 use super::axes::Axis;
 use super::mapping::{Mapping, Source};
 use crate::log::{Channel, Log, LogError};
@@ -114,12 +117,12 @@ fn field(message: &DataMessage, name: &str) -> Option<f64> {
 }
 
 /// Passes each data message to `take`. If the file is cut short or damaged, returns where (bytes).
-fn parse(path: &Path, mut take: impl FnMut(&DataMessage)) -> io::Result<Option<usize>> {
+fn parse(path: &Path, mut take: impl FnMut(&DataMessage)) -> Result<Option<usize>, FileCause> {
     let mut file = BufReader::new(File::open(path)?);
     let mut read = |bytes: &mut Vec<u8>, count: usize| {
         file.by_ref().take(count as u64).read_to_end(bytes).map(|found| found == count)
     };
-    let mut parser = LogParser::default();
+    let (mut parser, mut formats) = (LogParser::default(), Formats::default());
     parser.set_data_message_callback(&mut take);
     let (mut record, mut offset) = (Vec::new(), 0);
     if !read(&mut record, HEADER_BYTES)? || parser.consume_bytes(&record).is_err() {
@@ -135,9 +138,17 @@ fn parse(path: &Path, mut take: impl FnMut(&DataMessage)) -> io::Result<Option<u
         let size = usize::from(u16::from_le_bytes([low, high]));
         // The parser panics on short records of several kinds, so it gets only those that are
         // needed (flags, formats, subscriptions and data), and only if they are long enough.
-        let is_sound = read(&mut record, size)?
-            && (!b"BFAD".contains(&kind) || size >= 3 && parser.consume_bytes(&record).is_ok());
-        if !is_sound {
+        let is_needed = b"BFAD".contains(&kind);
+        if !read(&mut record, size)? || is_needed && size < 3 {
+            return Ok(Some(offset));
+        }
+        match kind {
+            b'F' => formats.define(&record[3..]),
+            // The topic's name follows its instance and its number.
+            b'A' => formats.subscribe(&record[6..])?,
+            _ => {}
+        }
+        if is_needed && parser.consume_bytes(&record).is_err() {
             return Ok(Some(offset));
         }
     }
