@@ -1,5 +1,6 @@
 //! What the fuzz targets share.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use orni::fit::{Channel, Log, Mapping};
@@ -7,8 +8,9 @@ use tempfile::NamedTempFile;
 
 /// A temporary file that holds `bytes`.
 pub fn file_of(bytes: &[u8]) -> NamedTempFile {
-    let file = NamedTempFile::new().expect("a temporary file");
-    std::fs::write(&file, bytes).expect("room for a small file");
+    // The seed `commands.toml` finds it by this suffix.
+    let mut file = NamedTempFile::with_suffix(".csv").expect("a temporary file");
+    file.write_all(bytes).expect("room for a small file");
     file
 }
 

@@ -86,6 +86,17 @@ fn a_nan_in_any_part_of_a_state_is_an_error() {
 }
 
 #[test]
+fn a_wild_state_is_refused_and_not_stepped_for_ever() {
+    let state = OrniState { u: 5.0, pitch_rate: 1e9, ..OrniState::default() };
+    let mut flight = OrniFlight { state, ..OrniFlight::default() };
+    let held = OrniManeuver { duration: 1.0, ..OrniManeuver::default() };
+    refused::<()>(Invalid, "too fast", |_, e| {
+        orni_step(Some(&default_vehicle()), None, Some(&held), 0.0, Some(&mut flight), e)
+    });
+    assert_eq!(flight.state, state);
+}
+
+#[test]
 fn bad_values_name_their_cause() {
     let (bird, published) = (bird(), default_vehicle());
     let (mut planner, mut mission) = (planner(&published), scenario(&bird, HALL));
