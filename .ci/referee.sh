@@ -9,7 +9,7 @@ referee "$problems/random_glides.csv" 99
 referee "$problems/random_flights.csv" 97
 referee "$problems/wild.csv" 180
 for scenario in "$problems"/hard/*.toml; do
-    referee "$scenario" 0
+    referee "$scenario" 1
 done
 vehicle=vehicles/bird.toml
 referee "$problems/bird_planar.csv" 99
