@@ -6,9 +6,9 @@
 
 use std::collections::HashMap;
 
-/// PX4's own formats nest two or three deep.
+/// Far deeper than PX4's own formats go.
 const MAX_DEPTH: usize = 16;
-/// What the fields may take in all (bytes). Those of a PX4 log take about one megabyte.
+/// What the fields may take in all (bytes). Those of a PX4 log take under a megabyte.
 const MAX_BYTES: usize = 32 << 20;
 /// What a field takes besides its name (bytes).
 const FIELD_BYTES: usize = 64;
