@@ -31,6 +31,9 @@ pub enum FitError {
     /// The model cannot be flown along the logs.
     #[error("the model cannot follow the logs; check their units and axes, and the guess")]
     Diverged,
+    /// The caller of [`fit_until`](crate::fit_until) stopped it.
+    #[error("the fit was stopped")]
+    Stopped,
     /// The best fit is not a valid vehicle.
     #[error(
         "the best fit is not a valid vehicle: {0}; check the logs' units and signs, or fix that parameter"

@@ -1,6 +1,7 @@
 //! Fitting the vehicle and the noise by turns, and deciding what the logs leave open.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use orni_math::LANES;
 use orni_optim::least_squares::{self, Residuals, Stop, minimise};
@@ -45,6 +46,9 @@ const TELLING_RISE: f64 = 8.0;
 /// …and one that is also this many times the linear forecast rules the guess out.
 const NONLINEAR_FACTOR: f64 = 10.0;
 
+/// Asked before each round whether to go on.
+pub(crate) type OnRound<'a> = &'a mut dyn FnMut() -> ControlFlow<()>;
+
 #[derive(Clone)]
 pub(crate) struct Estimator {
     pub(crate) unknowns: Unknowns,
@@ -76,8 +80,15 @@ impl Estimator {
     }
 
     /// Improves the estimates on `flights`, and returns whether they settled.
-    pub(crate) fn settle(&mut self, flights: &[&Flight]) -> Result<bool, FitError> {
+    pub(crate) fn settle(
+        &mut self,
+        flights: &[&Flight],
+        on_round: OnRound,
+    ) -> Result<bool, FitError> {
         for round in 0..MAX_ROUNDS {
+            if on_round().is_break() {
+                return Err(FitError::Stopped);
+            }
             let before = self.x.clone();
             if self.round(flights)? {
                 return Ok(true);

@@ -1,10 +1,12 @@
 //! From logs and a guess to a [`Fit`].
 
+use std::ops::ControlFlow;
+
 use orni_dynamics::{AveragedModel, AveragedVehicle, VehicleError};
 
 use crate::commands;
 use crate::error::FitError;
-use crate::estimator::Estimator;
+use crate::estimator::{Estimator, OnRound};
 use crate::fleet::Flyer;
 use crate::flights::{self, Flight, Stretch};
 use crate::log::{Channel, Log};
@@ -25,6 +27,16 @@ const DIGITS: usize = 5;
 ///
 /// It first fits three flights in four and measures its error on the rest, and then fits them all.
 pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<Fit, FitError> {
+    fit_until(logs, guess, options, &mut || ControlFlow::Continue(()))
+}
+
+/// As [`fit`], but `on_round` is called before each pass over the flights, and can stop it.
+pub fn fit_until(
+    logs: &[Log],
+    guess: &AveragedVehicle,
+    options: &Options,
+    on_round: &mut dyn FnMut() -> ControlFlow<()>,
+) -> Result<Fit, FitError> {
     let guessed = AveragedModel::new(*guess).map_err(FitError::Guess)?;
     let (flights, mut notes) = find_flights(logs, &guessed)?;
     flights
@@ -51,14 +63,14 @@ pub fn fit(logs: &[Log], guess: &AveragedVehicle, options: &Options) -> Result<F
     if let Some(longest) = all.iter().max_by_key(|flight| flight.steps.len()) {
         notes.extend(commands::reversed(&estimator, longest, &logs[longest.log]));
     }
-    estimator.settle(&those(false))?;
+    estimator.settle(&those(false), on_round)?;
     let blind = estimator.clone();
-    estimator.settle(&all)?;
+    estimator.settle(&all, on_round)?;
     // Taken before any are dropped, these allow for the doubt in the undetermined parameters too.
     let mut uncertainties = estimator.uncertainties();
     estimator.drop_undetermined(&all);
-    let converged = estimator.settle(&all)?;
-    let (model, bounded) = make_valid(&mut estimator, &all, options)?;
+    let converged = estimator.settle(&all, on_round)?;
+    let (model, bounded) = make_valid(&mut estimator, &all, options, on_round)?;
     uncertainties.retain(|parameter, _| estimator.unknowns.parameters.contains(parameter));
 
     let estimate = |parameter: Parameter| {
@@ -138,6 +150,7 @@ fn make_valid(
     estimator: &mut Estimator,
     flights: &[&Flight],
     options: &Options,
+    on_round: OnRound,
 ) -> Result<(AveragedModel, Vec<Parameter>), FitError> {
     let mut bounded = Vec::new();
     loop {
@@ -160,7 +173,7 @@ fn make_valid(
             }
             (Some(parameter), VehicleError::OutOfRange(range)) => {
                 estimator.pin(parameter, range.value.max(range.low).min(range.high));
-                estimator.settle(flights)?;
+                estimator.settle(flights, on_round)?;
             }
             _ => return Err(FitError::Implausible(error)),
         }

@@ -36,7 +36,7 @@ mod state;
 mod unknowns;
 
 pub use error::FitError;
-pub use fit::fit;
+pub use fit::{fit, fit_until};
 pub use flights::NoFlight;
 pub use log::{Channel, Log, LogError, Pose};
 pub use options::Options;
