@@ -54,8 +54,8 @@ mod stored;
 pub use attempts::{Attempt, HybridSettings, Source};
 #[cfg(feature = "files")]
 pub use files::{
-    AnyVehicle, ProblemRow, ProblemTable, load_airframe, load_scenario, load_vehicle, vehicle_toml,
-    write_setpoints,
+    AnyVehicle, ProblemRow, ProblemTable, load_airframe, load_scenario, load_vehicle,
+    setpoint_columns, setpoint_row, vehicle_toml, write_setpoints,
 };
 pub use hybrid::HybridPlanner;
 pub use instruments::Instruments;

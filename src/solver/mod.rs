@@ -106,9 +106,16 @@ impl<M: Ornithopter> Solver<M> {
     }
 
     fn answer(&mut self, problem: &Problem<M::State>) -> Result<Solution<M>, ProblemError> {
-        let (prediction, planning_time) = timed(|| {
-            self.work(problem, self.time_limit.map_or_else(Budget::default, Budget::time))
-        });
+        self.solve_within(problem, self.time_limit.map_or_else(Budget::default, Budget::time))
+    }
+
+    /// As [`solve`](Self::solve), with a `budget` in place of the time limit, and without peaks.
+    pub fn solve_within(
+        &mut self,
+        problem: &Problem<M::State>,
+        budget: Budget<'_>,
+    ) -> Result<Solution<M>, ProblemError> {
+        let (prediction, planning_time) = timed(|| self.work(problem, budget));
         let answer =
             prediction?.map_or_else(|| Answer::Plan(self.plan.clone()), Answer::Prediction);
         Ok(Solution { answer, peaks: None, planning_time })

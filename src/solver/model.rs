@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use orni_data::container::{HEADER_BYTES, Kind, MAX_RECORD_BYTES};
+use orni_data::container::{FormatError, HEADER_BYTES, Kind, MAX_RECORD_BYTES};
 use orni_data::{FileError, read_limited};
 use orni_planner::{AnyVehicle, AveragedProposer, LearnedModel, Proposer};
 
@@ -33,14 +33,18 @@ impl AnyModel {
     /// Reads a model file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let bytes = read_limited(&path, (HEADER_BYTES + MAX_RECORD_BYTES) as u64)?;
-        let model = match Kind::of(&bytes) {
-            Ok(Kind::AveragedProposer) => AveragedProposer::from_bytes(&bytes).map(Self::Averaged),
+        Self::from_bytes(&bytes).map_err(|cause| FileError::new(path, cause))
+    }
+
+    /// Reads the bytes of a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
+        match Kind::of(bytes) {
+            Ok(Kind::AveragedProposer) => AveragedProposer::from_bytes(bytes).map(Self::Averaged),
             Ok(Kind::Proposer) => {
-                Proposer::from_bytes(&bytes).map(Model::Proposer).map(Self::Published)
+                Proposer::from_bytes(bytes).map(Model::Proposer).map(Self::Published)
             }
-            _ => LearnedModel::from_bytes(&bytes).map(Model::Learned).map(Self::Published),
-        };
-        model.map_err(|cause| FileError::new(path, cause))
+            _ => LearnedModel::from_bytes(bytes).map(Model::Learned).map(Self::Published),
+        }
     }
 
     /// The vehicle that it learned from.

@@ -8,5 +8,5 @@ mod vehicle;
 
 pub use problem_table::{ProblemRow, ProblemTable};
 pub use scenario::load_scenario;
-pub use setpoints::write_setpoints;
+pub use setpoints::{setpoint_columns, setpoint_row, write_setpoints};
 pub use vehicle::{AnyVehicle, load_airframe, load_vehicle, vehicle_toml};

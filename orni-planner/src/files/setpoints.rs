@@ -2,13 +2,21 @@
 
 use std::io::{self, Write};
 
-use orni_dynamics::{AveragedState, State};
+use orni_dynamics::AveragedState;
 use orni_math::Vector;
 
 use crate::Setpoint;
 
-const COMMANDS: &str = "tail,frequency,maneuver_time,attack,ground_x,ground_z,energy";
-const AVERAGED: &str = ",y,ground_y,roll,heading,roll_command,tail_state,frequency_state";
+#[rustfmt::skip]
+const COLUMNS: [&str; 21] = [
+    "time", "x", "z", "u", "w", "pitch", "pitch_rate", "tail", "frequency", "maneuver_time",
+    "attack", "ground_x", "ground_z", "energy",
+    "y", "ground_y", "roll", "heading", "roll_command", "tail_state", "frequency_state",
+];
+/// How many of the columns a vehicle that cannot turn has.
+const PLANAR_COLUMNS: usize = 14;
+/// These keep every digit, since rounding could take one past its limit.
+const COMMANDS: [&str; 3] = ["tail", "frequency", "roll_command"];
 
 /// Writes the columns `time`, `x`, `z`, `u`, `w`, `pitch`, `pitch_rate`, `tail`, `frequency`,
 /// `maneuver_time`, `attack`, `ground_x`, `ground_z` and `energy`. An averaged vehicle also has `y`,
@@ -29,23 +37,42 @@ pub fn write_setpoints<S: Into<AveragedState>, C: Vector<f64>>(
     mut stream: impl Write,
     setpoints: impl IntoIterator<Item = Setpoint<S, C>>,
 ) -> io::Result<()> {
-    let rolls = C::LEN > 2;
-    let more = if rolls { AVERAGED } else { "" };
-    writeln!(stream, "time,{},{COMMANDS}{more}", State::NAMES.join(","))?;
-    for Setpoint { time, state, control, maneuver_time, ground_velocity, energy, .. } in setpoints {
-        let state: AveragedState = state.into();
-        let AveragedState { x, z, u, w, pitch, pitch_rate, y, roll, heading, tail, frequency } =
-            state;
-        let (attack, [ground_x, ground_y, ground_z]) = (state.attack(), ground_velocity);
-        write!(stream, "{time:.6},{x:.6},{z:.6},{u:.6},{w:.6},{pitch:.6},{pitch_rate:.6}")?;
-        // The commands keep every digit, since rounding could take one past its limit.
-        write!(stream, ",{},{},{maneuver_time:.6}", control.at(0), control.at(1))?;
-        write!(stream, ",{attack:.6},{ground_x:.6},{ground_z:.6},{energy:.6}")?;
-        if rolls {
-            write!(stream, ",{y:.6},{ground_y:.6},{roll:.6},{heading:.6}")?;
-            write!(stream, ",{},{tail:.6},{frequency:.6}", control.at(2))?;
+    let names = setpoint_columns::<C>();
+    writeln!(stream, "{}", names.join(","))?;
+    for setpoint in setpoints {
+        let mut comma = "";
+        for (name, value) in names.iter().zip(setpoint_row(setpoint)) {
+            if COMMANDS.contains(name) {
+                write!(stream, "{comma}{value}")?;
+            } else {
+                write!(stream, "{comma}{value:.6}")?;
+            }
+            comma = ",";
         }
         writeln!(stream)?;
     }
     Ok(())
+}
+
+/// The columns that [`write_setpoints`] gives a model whose controls are `C`.
+pub fn setpoint_columns<C: Vector<f64>>() -> &'static [&'static str] {
+    if C::LEN > 2 { &COLUMNS } else { &COLUMNS[..PLANAR_COLUMNS] }
+}
+
+/// A setpoint's value in each of the [`setpoint_columns`].
+pub fn setpoint_row<S: Into<AveragedState>, C: Vector<f64>>(
+    setpoint: Setpoint<S, C>,
+) -> impl Iterator<Item = f64> {
+    let Setpoint { time, state, control, maneuver_time, ground_velocity, energy, .. } = setpoint;
+    let state: AveragedState = state.into();
+    let AveragedState { x, z, u, w, pitch, pitch_rate, y, roll, heading, tail, frequency } = state;
+    let [ground_x, ground_y, ground_z] = ground_velocity;
+    let roll_command = control.values().nth(2).unwrap_or(0.0);
+    #[rustfmt::skip]
+    let row: [f64; COLUMNS.len()] = [
+        time, x, z, u, w, pitch, pitch_rate, control.at(0), control.at(1), maneuver_time,
+        state.attack(), ground_x, ground_z, energy,
+        y, ground_y, roll, heading, roll_command, tail, frequency,
+    ];
+    row.into_iter().take(setpoint_columns::<C>().len())
 }
