@@ -2,9 +2,8 @@
 
 use std::any::Any;
 use std::error::Error;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use orni::data::FileError;
 
@@ -26,26 +25,21 @@ impl Exit {
     }
 }
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
-    }
-}
-
 /// Why the command stops early.
 #[derive(Debug)]
 pub enum Failure {
     /// The reader of the output has seen enough.
     ClosedPipe,
+    /// What to tell the user.
     Message(String),
 }
 
 impl Failure {
-    pub fn new(message: impl Display) -> Self {
+    pub(crate) fn new(message: impl Display) -> Self {
         Self::Message(message.to_string())
     }
 
-    pub fn report(self) -> Exit {
+    pub(crate) fn report(self) -> Exit {
         match self {
             Self::ClosedPipe => Exit::Success,
             Self::Message(message) => {
@@ -53,6 +47,15 @@ impl Failure {
                 Exit::Failed
             }
         }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ClosedPipe => "the output was closed",
+            Self::Message(message) => message,
+        })
     }
 }
 

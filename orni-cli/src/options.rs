@@ -123,7 +123,7 @@ impl Threads {
     }
 
     /// Starts the threads that generation, evaluation and simulation work on.
-    pub fn start_pool(self) -> Result<()> {
+    pub(crate) fn start_pool(self) -> Result<()> {
         Ok(rayon::ThreadPoolBuilder::new().num_threads(self.count().get()).build_global()?)
     }
 }

@@ -45,18 +45,14 @@ impl Arguments {
         check_outputs(&[self.output.as_ref()], &[])?;
         check_outputs(&[self.plot.as_ref()], &[option.path.as_ref(), self.output.as_ref()])?;
         let vehicle = option.any(None)?;
-        let (report, svg) = match vehicle {
+        let report = match vehicle {
             AnyVehicle::Published(vehicle) => {
-                let glides = steady_glides(&FlightModel::new(vehicle)?);
-                (published(&glides), self.plot.as_ref().map(|_| plot::glides(&glides)))
+                published(&steady_glides(&FlightModel::new(vehicle)?))
             }
-            AnyVehicle::Averaged(vehicle) => {
-                let model = AveragedModel::new(vehicle)?;
-                (averaged(&model), self.plot.as_ref().map(|_| plot::envelope(&model)))
-            }
+            AnyVehicle::Averaged(vehicle) => averaged(&AveragedModel::new(vehicle)?),
         };
-        if let Some((path, svg)) = self.plot.zip(svg) {
-            write_text(&path, &svg?)?;
+        if let Some(path) = &self.plot {
+            write_text(path, &draw(vehicle)?)?;
         }
         let text = vehicle_toml(&vehicle);
         match self.output {
@@ -66,6 +62,14 @@ impl Arguments {
         // After the file, so that it stays on the screen. Nobody need be listening.
         let _ = writeln!(io::stderr(), "\n{}", report.join("\n"));
         Ok(Exit::Success)
+    }
+}
+
+/// A vehicle's steady flight at each airspeed, as SVG.
+pub fn draw(vehicle: AnyVehicle) -> Result<String> {
+    match vehicle {
+        AnyVehicle::Published(vehicle) => plot::glides(&steady_glides(&FlightModel::new(vehicle)?)),
+        AnyVehicle::Averaged(vehicle) => plot::envelope(&AveragedModel::new(vehicle)?),
     }
 }
 

@@ -12,6 +12,7 @@ use crate::failure::Result;
 /// More paths of a kind would only hide one another.
 const MAX_PATHS: usize = 100;
 
+/// The paths of both loops, over the spread of their misses and energies.
 pub fn fan<M: Flyer>(problem: &Problem<M::State>, simulation: &Simulation<M>) -> Result<String> {
     let Simulation { open_loop, closed_loop, .. } = simulation;
     let (open, closed) = (open_loop.miss.median, closed_loop.miss.median);

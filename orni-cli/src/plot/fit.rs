@@ -14,6 +14,7 @@ const ROW_HEIGHT: f64 = 250.0;
 /// As much of a log's name as fits above a panel (characters).
 const NAME_LENGTH: usize = 22;
 
+/// A few flights with their predictions, the held-out ones first.
 pub fn fit(fit: &Fit) -> Result<String> {
     let mut flights: Vec<_> =
         fit.flights.iter().filter(|flight| !flight.predictions.is_empty()).collect();
