@@ -1,11 +1,14 @@
 //! `orni pilot`.
 
 use std::io::{self, BufRead, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use orni::planner::{Flyer, Ornithopter, load_scenario};
-use orni::{Guidance, HybridPlanner, Measurement, Planner, ReplanSettings, Replanner};
+use orni::data::{FileError, read_text};
+use orni::planner::{Flyer, Ornithopter, load_scenario, verify};
+use orni::{
+    Fault, Guidance, HybridPlanner, Measurement, Plan, Planner, Problem, ReplanSettings, Replanner,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::{Exit, Failure, Result, note};
@@ -14,6 +17,8 @@ use crate::output::{Out, json_line};
 
 /// A hundred times a usual line.
 const MAX_LINE: u64 = 32 << 10;
+/// Several times the longest plan.
+const MAX_PLAN: u64 = 1 << 20;
 /// A line that cannot be read is taken to have come this long after the last, at most (s).
 const MAX_PERIOD: f64 = 0.2;
 
@@ -33,6 +38,9 @@ pub struct Arguments {
     /// A proposer from `orni train`; it brings its own vehicle
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Fly this plan from `orni plan --json`, if it reaches the scenario's goal [default: plan as `orni plan` does for the loop]
+    #[arg(long, value_name = "FILE.json")]
+    plan: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +76,8 @@ struct Answer {
     roll: f64,
     guidance: Guidance,
     #[serde(skip_serializing_if = "Option::is_none")]
+    fault: Option<Fault>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
 }
 
@@ -85,8 +95,11 @@ impl Arguments {
         out: &mut Out,
     ) -> Result<Exit> {
         let problem = load_scenario(&self.scenario, planner.model().vehicle())?;
+        let reviewed = self.plan.as_ref().map(|path| load_plan(path, &planner, &problem));
         let mut pilot = Replanner::for_problem(planner, &problem, ReplanSettings::default())?;
-        if !pilot.prepare(problem.start)?.is_reached() {
+        if let Some(plan) = reviewed {
+            pilot.follow(&plan?);
+        } else if !pilot.prepare(problem.start)?.is_reached() {
             note("the goal is not reached even without disturbances");
         }
         let (mut input, mut text) = (io::stdin().lock(), Vec::new());
@@ -109,10 +122,31 @@ impl Arguments {
             let orni::Command { tail, frequency, roll, guidance, .. } = pilot.command(clock);
             let unread = line.err().map(|error| error.to_string());
             let error = unread.or(pilot.last_error().map(|error| error.to_string()));
-            json_line(out, &Answer { tail, frequency, roll, guidance, error })?;
+            let fault = pilot.last_fault().filter(|_| guidance != Guidance::OnTarget);
+            json_line(out, &Answer { tail, frequency, roll, guidance, fault, error })?;
             out.flush()?;
         }
         Ok(Exit::Success)
+    }
+}
+
+/// Reads a plan, and verifies it again, since the scenario or the vehicle may have changed.
+fn load_plan<M: Ornithopter>(
+    path: &Path,
+    planner: &HybridPlanner<M>,
+    problem: &Problem<M::State>,
+) -> Result<Plan<M>> {
+    let refuse = |cause: String| Failure::from(FileError::new(path, cause));
+    let mut plan: Plan<M> = serde_json::from_str(&read_text(path, MAX_PLAN)?)
+        .map_err(|error| refuse(format!("not a plan for this kind of vehicle: {error}")))?;
+    let most = planner.settings().max_maneuvers;
+    if plan.maneuvers.len() > most {
+        return Err(refuse(format!("the plan has over {most} maneuvers")));
+    }
+    verify(planner.model(), problem, &mut plan);
+    match plan.fault {
+        Some(fault) => Err(refuse(format!("with this scenario and vehicle, {fault}"))),
+        None => Ok(plan),
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clap::Args;
+use orni::dynamics::Violation;
 use orni::planner::{
     Flyer, Ornithopter, Runs, Simulation, SimulationSettings, load_scenario, simulate,
 };
@@ -138,6 +139,8 @@ struct Report {
 struct Figures {
     success_rate: f64,
     safe_rate: f64,
+    crash_rate: f64,
+    limit_rate: f64,
     clearance_rate: f64,
     miss_median: f64,
     miss_p95: f64,
@@ -145,6 +148,13 @@ struct Figures {
     energy_median: f64,
     energy_mean: f64,
     faults: Vec<Failures>,
+    limits: Vec<Excesses>,
+}
+
+#[derive(Serialize)]
+struct Excesses {
+    limit: Violation,
+    runs: usize,
 }
 
 #[derive(Serialize)]
@@ -159,6 +169,8 @@ impl From<&Runs> for Figures {
         Self {
             success_rate,
             safe_rate,
+            crash_rate: runs.crash_rate,
+            limit_rate: runs.limit_rate,
             clearance_rate,
             miss_median: miss.median,
             miss_p95: miss.p95,
@@ -169,6 +181,11 @@ impl From<&Runs> for Figures {
                 .faults()
                 .into_iter()
                 .map(|(fault, runs)| Failures { fault, runs })
+                .collect(),
+            limits: runs
+                .limits()
+                .into_iter()
+                .map(|(limit, runs)| Excesses { limit, runs })
                 .collect(),
         }
     }
@@ -210,18 +227,18 @@ impl Arguments {
             let lines = closed_loop.runs.iter().map(|run| Ok(serde_json::to_string(run)? + "\n"));
             write_text(path, &lines.collect::<Result<String>>()?)?;
         }
-        let (open_loop, closed_loop) = (open_loop.into(), closed_loop.into());
         let report = Report {
             runs: self.runs,
             seed: self.seed,
             status: plan.status,
-            open_loop,
-            closed_loop,
+            open_loop: open_loop.into(),
+            closed_loop: closed_loop.into(),
         };
         if self.json {
             json_line(out, &report)?;
         } else {
             print(out, &report, problem.goal.tolerance)?;
+            plan::print_causes(out, &closed_loop.faults(), &closed_loop.limits())?;
         }
         Ok(Exit::Success)
     }
@@ -241,6 +258,8 @@ fn print(out: &mut Out, report: &Report, tolerance: f64) -> io::Result<()> {
     let rows = [
         row("succeeded", |runs| format!("{:.1}%", 100.0 * runs.success_rate)),
         row("stayed safe", |runs| format!("{:.1}%", 100.0 * runs.safe_rate)),
+        row("crashed", |runs| format!("{:.1}%", 100.0 * runs.crash_rate)),
+        row("passed a limit", |runs| format!("{:.1}%", 100.0 * runs.limit_rate)),
         row("kept clearance", |runs| format!("{:.1}%", 100.0 * runs.clearance_rate)),
         row("median miss (m)", |runs| format!("{:.3}", runs.miss_median)),
         row("p95 miss (m)", |runs| format!("{:.3}", runs.miss_p95)),
@@ -249,14 +268,6 @@ fn print(out: &mut Out, report: &Report, tolerance: f64) -> io::Result<()> {
         row("mean energy (J)", |runs| format!("{:.1}", runs.energy_mean)),
     ];
     table(out, [&counted(report.runs, "run"), "open loop", "closed loop"], rows)?;
-    writeln!(out, "\nA success stays safe, and meets the goal within {tolerance} m.")?;
-    for &Failures { fault, runs } in &report.closed_loop.faults {
-        let cause: &dyn std::fmt::Display = if fault == Fault::Impact {
-            &"the flight hits the ground or an obstacle"
-        } else {
-            &fault
-        };
-        writeln!(out, "In {} of the closed loop, {cause}.", counted(runs, "run"))?;
-    }
-    Ok(())
+    writeln!(out, "\nA success meets the goal within {tolerance} m, without a crash.")?;
+    writeln!(out, "A safe run neither crashes nor passes a limit of the vehicle.")
 }

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use core::fmt;
 
 use orni_dynamics::{Airframe, FlightModel, Model};
+use orni_trajectory::constraints::Margins;
 use orni_trajectory::{
     Budget, Effort, Meter, Overrun, Plan, Problem, ProblemError, Route, Scaling, SetupError,
     Shaping, Shooting, Status, Task, fall_back, verify_within,
@@ -53,6 +54,15 @@ pub(crate) struct Revision<'a> {
     pub margin: f64,
     /// The site to steer by, whose clearance may be more than the problem requires.
     pub site: &'a Site,
+}
+
+impl Revision<'_> {
+    /// What a plan keeps with this `margin`.
+    pub fn margins(margin: f64) -> Margins {
+        let mut margins = Margins::LANES.times(1.0 + 3.0 * margin);
+        margins.distance += GUST_ROOM * margin;
+        margins
+    }
 }
 
 impl<M: Ornithopter> HybridPlanner<M> {
@@ -154,8 +164,7 @@ impl<M: Model> HybridPlanner<M> {
         let (strategy, mut attempts) = self.begin(problem, meter, plan);
         let shooting = &mut attempts.shooting;
         (shooting.task.site, shooting.whole_strokes) = (revision.site, true);
-        shooting.margins = shooting.margins.times(1.0 + 3.0 * revision.margin);
-        shooting.margins.distance += GUST_ROOM * revision.margin;
+        shooting.margins = Revision::margins(revision.margin);
         attempts.shaping.reserve = 6.0 * revision.margin;
         if !attempts.space.guess.is_empty() {
             attempts.refine(source, Effort::BRISK);
@@ -165,6 +174,25 @@ impl<M: Model> HybridPlanner<M> {
         }
         if !plan.is_reached() && meter.is_exhausted() {
             plan.status = Status::OutOfBudget;
+        }
+        Ok(())
+    }
+
+    /// [`Planner::plan_into`], on what is left of a budget.
+    pub(crate) fn plan_metered(
+        &mut self,
+        problem: &Problem<M::State>,
+        meter: &mut Meter<'_>,
+        plan: &mut Plan<M>,
+    ) -> Result<(), ProblemError> {
+        problem.validate_for(&self.model)?;
+        let (strategy, mut attempts) = self.begin(problem, meter, plan);
+        let task = attempts.shooting.task;
+        if !attempts.best.arrives() && attempts.meter.spend(0) {
+            strategy.run(&mut attempts);
+        }
+        if !attempts.best.is_reached() {
+            fall_back(task.model, problem, attempts.meter, strategy.diagnose(&task), attempts.best);
         }
         Ok(())
     }
@@ -221,17 +249,7 @@ impl<M: Model> Planner<M> for HybridPlanner<M> {
         budget: Budget<'_>,
         plan: &mut Plan<M>,
     ) -> Result<(), ProblemError> {
-        problem.validate_for(&self.model)?;
-        let meter = &mut Meter::new(budget);
-        let (strategy, mut attempts) = self.begin(problem, meter, plan);
-        let task = attempts.shooting.task;
-        if !attempts.best.arrives() && attempts.meter.spend(0) {
-            strategy.run(&mut attempts);
-        }
-        if !attempts.best.is_reached() {
-            fall_back(task.model, problem, attempts.meter, strategy.diagnose(&task), attempts.best);
-        }
-        Ok(())
+        self.plan_metered(problem, &mut Meter::new(budget), plan)
     }
 
     fn model(&self) -> &M {

@@ -87,7 +87,9 @@ pub use published::ospa::{OspaPlanner, OspaSettings};
 pub use refiner::Refiner;
 pub use replan::{ReplanSettings, Replanner};
 #[cfg(feature = "train")]
-pub use simulate::{Run, Runs, Simulation, SimulationSettings, simulate};
+pub use simulate::{
+    LoopPlan, Odds, Run, Runs, Simulation, SimulationSettings, Spread, plan_loop, simulate,
+};
 
 /// The proposer of a published-model vehicle.
 pub type Proposer = NeuralProposer<orni_dynamics::FlightModel>;

@@ -12,8 +12,8 @@ use crate::ornithopter::Ornithopter;
 
 /// Peaks are read at the ends of steps, so those are half as long as usual.
 const FINENESS: f64 = 2.0;
-/// The planner steers a margin inside each limit, so one binds within this many margins.
-const MARGINS: f64 = 2.0;
+/// The planner steers a margin inside each limit, so one binds within this much beyond that.
+const SLACK: Margins = Margins::LANES;
 /// A command, duration or energy binds within this share of its limit.
 const NEAR: f64 = 0.005;
 
@@ -82,9 +82,25 @@ impl Peaks {
         model: &M,
         problem: &Problem<M::State>,
         plan: &Plan<M>,
+        visit: impl FnMut(Reading),
+    ) -> Self {
+        Self::with_margins(model, problem, plan, Margins::LANES, visit)
+    }
+
+    /// As [`watching`](Self::watching), for a plan that was made to keep other `margins` than the usual,
+    /// such as [those for the loop](crate::Replanner::margins).
+    pub fn with_margins<M: Ornithopter>(
+        model: &M,
+        problem: &Problem<M::State>,
+        plan: &Plan<M>,
+        mut margins: Margins,
         mut visit: impl FnMut(Reading),
     ) -> Self {
-        let (margins, mut peaks) = (Margins::LANES.times(MARGINS), Self::default());
+        let mut peaks = Self::default();
+        margins.limit += SLACK.limit;
+        margins.distance += SLACK.distance;
+        margins.speed += SLACK.speed;
+        margins.angle += SLACK.angle;
         peaks.raise(Reading::new(0.0, plan.start.into(), 0.0));
         let mut flight =
             Flight::new(model, plan.start).with_wind(plan.air()).with_fineness(FINENESS);
@@ -205,5 +221,17 @@ mod tests {
         let peaks = peaks(&model, trim.motion().into(), climb, ground);
         assert_eq!(peaks.binding, ["max_airspeed", "clearance", "max_frequency"]);
         assert!((peaks.load - trim.motion().pitch.cos()).abs() < 1e-3);
+    }
+
+    #[test]
+    fn a_limit_binds_from_further_off_for_a_plan_with_wider_margins() {
+        let model = FlightModel::new(Vehicle::default()).unwrap();
+        let problem = Problem::new(State::level(6.0), Goal::at(50.0, 0.0))
+            .with_site(Site::new(vec![[0.0, -0.7]], vec![], 0.5).unwrap());
+        let mut plan = Plan::from(vec![Maneuver::glide(-0.05, 0.1)]);
+        verify(&model, &problem, &mut plan);
+        let binding = |margins| Peaks::with_margins(&model, &problem, &plan, margins, drop).binding;
+        assert!(binding(Margins::LANES).is_empty());
+        assert_eq!(binding(Margins::LANES.times(7.0)), ["clearance"]);
     }
 }

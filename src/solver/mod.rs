@@ -33,7 +33,7 @@ use method::Method;
 #[cfg(feature = "files")]
 pub use model::{AnyModel, Model};
 use orni_metrics::timed;
-use orni_planner::{ActionPlanner, Attempt, Ornithopter, Peaks, Prediction, Predictor};
+use orni_planner::{ActionPlanner, Attempt, Ornithopter, Peaks, Prediction, Predictor, Reading};
 pub use solution::{Answer, Solution};
 pub use tally::Tally;
 
@@ -97,10 +97,19 @@ impl<M: Ornithopter> Solver<M> {
 
     /// Solves one problem, and times the whole planning call. The peaks are found after that.
     pub fn solve(&mut self, problem: &Problem<M::State>) -> Result<Solution<M>, ProblemError> {
+        self.solve_watching(problem, drop)
+    }
+
+    /// As [`solve`](Self::solve), and shows `visit` the readings that the peaks are found from.
+    pub fn solve_watching(
+        &mut self,
+        problem: &Problem<M::State>,
+        visit: impl FnMut(Reading),
+    ) -> Result<Solution<M>, ProblemError> {
         let mut solution = self.answer(problem)?;
         if let Answer::Plan(plan) = &solution.answer {
             let model = self.refiner.as_ref().map(Refiner::model).or(self.method.flight_model());
-            solution.peaks = model.map(|model| Peaks::of(model, problem, plan));
+            solution.peaks = model.map(|model| Peaks::watching(model, problem, plan, visit));
         }
         Ok(solution)
     }

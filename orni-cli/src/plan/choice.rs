@@ -8,7 +8,9 @@ use orni::planner::{
     ActionPlanner, AnyVehicle, Architecture, LearnedModel, Ornithopter, OspaSettings, Predictor,
 };
 use orni::solver::{AnyModel, Model, Solver};
-use orni::{AveragedModel, AveragedVehicle, OspaPlanner, Planner, Refiner, Vehicle};
+use orni::{
+    AveragedModel, Budget, FlightModel, HybridPlanner, OspaPlanner, Planner, Refiner, Vehicle,
+};
 
 use crate::failure::{Failure, Result, note};
 use crate::options::{self, AnyPlanner, VehicleOption};
@@ -48,10 +50,18 @@ enum Name {
 }
 
 /// A solver, and the vehicle that it plans for.
+pub struct Chosen<M: Ornithopter> {
+    pub solver: Solver<M>,
+    pub vehicle: M::Vehicle,
+    /// The solver's planner if that is the default one, which alone plans for the loop.
+    pub hybrid: Option<HybridPlanner<M>>,
+}
+
+/// That for either model.
 #[allow(clippy::large_enum_variant, reason = "a program has one")]
 pub enum AnySolver {
-    Published(Solver, Vehicle),
-    Averaged(Solver<AveragedModel>, AveragedVehicle),
+    Published(Chosen<FlightModel>),
+    Averaged(Chosen<AveragedModel>),
 }
 
 fn milliseconds(text: &str) -> Result<Duration, String> {
@@ -70,14 +80,8 @@ impl Choice {
             // It has refined its plans already.
             Name::Hybrid => {
                 return Ok(match AnyPlanner::new(vehicle, model)? {
-                    AnyPlanner::Published(planner) => {
-                        let vehicle = *planner.model().vehicle();
-                        AnySolver::Published(self.limited(planner.into()), vehicle)
-                    }
-                    AnyPlanner::Averaged(planner) => {
-                        let vehicle = *planner.model().vehicle();
-                        AnySolver::Averaged(self.limited(planner.into()), vehicle)
-                    }
+                    AnyPlanner::Published(planner) => AnySolver::Published(self.hybrid(planner)),
+                    AnyPlanner::Averaged(planner) => AnySolver::Averaged(self.hybrid(planner)),
                 });
             }
             Name::Ospa => None,
@@ -102,7 +106,12 @@ impl Choice {
         if self.refine {
             solver = solver.with_refiner(Refiner::new(vehicle)?);
         }
-        Ok(AnySolver::Published(self.limited(solver), vehicle))
+        Ok(AnySolver::Published(Chosen { solver: self.limited(solver), vehicle, hybrid: None }))
+    }
+
+    fn hybrid<M: Ornithopter>(&self, planner: HybridPlanner<M>) -> Chosen<M> {
+        let (solver, vehicle) = (self.limited(planner.clone().into()), *planner.model().vehicle());
+        Chosen { solver, vehicle, hybrid: Some(planner) }
     }
 
     fn limited<M: Ornithopter>(&self, solver: Solver<M>) -> Solver<M> {
@@ -110,6 +119,11 @@ impl Choice {
             Some(limit) => solver.with_time_limit(limit),
             None => solver,
         }
+    }
+
+    /// The budget of a problem that is begun now.
+    pub fn budget(&self) -> Budget<'static> {
+        self.budget_ms.map_or_else(Budget::default, Budget::time)
     }
 
     /// Whether the planner cannot be expected to end within centimetres.

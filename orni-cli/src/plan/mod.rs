@@ -2,6 +2,7 @@
 
 mod batch;
 mod choice;
+mod odds;
 mod report;
 mod task;
 mod verdict;
@@ -12,19 +13,21 @@ use clap::{ArgGroup, Args};
 use orni::data::write_atomically;
 use orni::dynamics::Airframe;
 use orni::planner::{
-    AnyVehicle, Instruments, Ornithopter, Prediction, load_scenario, write_setpoints,
+    AnyVehicle, Flyer, Instruments, LoopPlan, Ornithopter, Peaks, Prediction, Reading,
+    SimulationSettings, load_scenario, plan_loop, write_setpoints,
 };
-use orni::solver::{Answer, Solution, Solver};
-use orni::{AveragedState, FlightModel, Goal, OspaPlanner, Problem};
+use orni::solver::Answer;
+use orni::{AveragedState, FlightModel, Goal, HybridPlanner, OspaPlanner, Plan, Planner, Problem};
 
+pub use odds::causes as print_causes;
 pub use report::tally as print_tally;
 pub use task::tolerance;
 
 use crate::failure::{Exit, Failure, Result, note};
 use crate::options::{self, Threads, VehicleOption};
 use crate::output::{Out, check_outputs, json_line, write_text};
-use crate::plot;
-use choice::AnySolver;
+use crate::{plot, progress};
+use choice::{AnySolver, Chosen};
 
 /// Plan a flight to a point, through a scenario, or for each row of a table
 #[derive(Args)]
@@ -35,6 +38,8 @@ Examples:
   orni plan scenarios/perch-1.toml --setpoints perch.csv
   orni plan --problems problems.csv --json > plans.jsonl
   orni plan --to 60,-20 --planner ospa --tolerance 1
+
+A scenario with [disturbances] gets the plan for the closed loop, with its spread and its odds.
 
 Exit status: 0 if all are reached or predicted, 1 if some are not, 2 on bad input.")]
 pub struct Arguments {
@@ -58,6 +63,12 @@ pub struct Arguments {
     vehicle: VehicleOption,
     #[command(flatten)]
     choice: choice::Choice,
+    /// Leave out the scenario's disturbances, and plan for the least energy
+    #[arg(long, requires = "scenario", help_heading = "Closed loop")]
+    undisturbed: bool,
+    /// How many simulated flights give the odds
+    #[arg(short = 'n', long, value_name = "N", default_value_t = SimulationSettings::default().runs, requires = "scenario", conflicts_with = "undisturbed", help_heading = "Closed loop")]
+    runs: usize,
     /// Print a line of JSON for each problem
     #[arg(long, help_heading = "Output")]
     json: bool,
@@ -86,15 +97,14 @@ impl Arguments {
             &[self.scenario.as_ref(), self.vehicle.path.as_ref(), self.choice.model.as_ref()],
         )?;
         match self.choice.solver(&self.vehicle)? {
-            AnySolver::Published(solver, vehicle) => self.plan(solver, vehicle, threads, out),
-            AnySolver::Averaged(solver, vehicle) => self.plan(solver, vehicle, threads, out),
+            AnySolver::Published(chosen) => self.plan(chosen, threads, out),
+            AnySolver::Averaged(chosen) => self.plan(chosen, threads, out),
         }
     }
 
-    fn plan<M: Ornithopter<Vehicle: Into<AnyVehicle>>>(
+    fn plan<M: Ornithopter<Vehicle: Into<AnyVehicle>> + Flyer>(
         &self,
-        mut solver: Solver<M>,
-        vehicle: M::Vehicle,
+        Chosen { mut solver, vehicle, hybrid }: Chosen<M>,
         threads: Threads,
         out: &mut Out,
     ) -> Result<Exit> {
@@ -104,10 +114,25 @@ impl Arguments {
             return batch.run(&solver, threads, out);
         }
         let (problem, model) = (self.problem::<M>(vehicle)?, vehicle.model()?);
+        if problem.disturbances.is_some() && !self.undisturbed {
+            match hybrid {
+                Some(planner) => return self.plan_loop(&planner, &problem, threads, out),
+                None => note("only the hybrid planner allows for the scenario's disturbances"),
+            }
+        }
         solver.warm_up();
-        let solution = solver.solve(&problem)?;
+        let mut readings = Vec::new();
+        let solution = solver.solve_watching(&problem, |reading| readings.push(reading))?;
         // Files first: a reader that leaves early must not cost the user these.
-        self.write_files(&problem, &solution, &model)?;
+        match &solution.answer {
+            Answer::Plan(plan) => {
+                let peaks = solution.peaks.clone().unwrap_or_default();
+                self.write_plan(&problem, plan, (&peaks, &readings), &model)?;
+            }
+            Answer::Prediction(prediction) => {
+                self.write_prediction::<M>(&problem, prediction, vehicle.into())?;
+            }
+        }
         if self.verbose {
             // Nobody need be listening.
             let _ = verdict::attempts(&mut std::io::stderr(), solver.attempts());
@@ -121,6 +146,33 @@ impl Arguments {
             }
         }
         Ok(Exit::reached(solution.is_success()))
+    }
+
+    fn plan_loop<M: Ornithopter<Vehicle: Into<AnyVehicle>> + Flyer>(
+        &self,
+        planner: &HybridPlanner<M>,
+        problem: &Problem<M::State>,
+        threads: Threads,
+        out: &mut Out,
+    ) -> Result<Exit> {
+        threads.start_pool()?;
+        let (bar, mut settings) =
+            (progress::bar("flying", self.runs), SimulationSettings::default());
+        settings.runs = self.runs;
+        let found = plan_loop(planner, problem, &settings, self.choice.budget(), || bar.inc(1))?;
+        drop(bar);
+        let LoopPlan { plan, peaks, readings, attempts, odds, planning_time, .. } = &found;
+        self.write_plan(problem, plan, (peaks, readings), planner.model())?;
+        if self.verbose {
+            let _ = verdict::attempts(&mut std::io::stderr(), attempts);
+        }
+        if self.json {
+            json_line(out, &found)?;
+        } else {
+            report::plan(out, plan, Some(peaks), *planning_time, &problem.goal, planner.model())?;
+            odds::print(out, odds)?;
+        }
+        Ok(Exit::reached(plan.is_reached()))
     }
 
     fn problem<M: Ornithopter<Vehicle: Into<AnyVehicle>>>(
@@ -142,16 +194,14 @@ impl Arguments {
         Ok(problem)
     }
 
-    fn write_files<M: Ornithopter<Vehicle: Into<AnyVehicle>>>(
+    fn write_plan<M: Ornithopter<Vehicle: Into<AnyVehicle>>>(
         &self,
         problem: &Problem<M::State>,
-        solution: &Solution<M>,
+        plan: &Plan<M>,
+        felt: (&Peaks, &[Reading]),
         model: &M,
     ) -> Result<()> {
         if let Some(path) = &self.setpoints {
-            let plan = solution.plan().ok_or_else(|| {
-                Failure::new("a prediction has no commands for --setpoints; add --refine")
-            })?;
             // The file has no status, so whoever found it would fly it.
             if plan.is_reached() {
                 let setpoints = plan.setpoints(model, self.period);
@@ -163,11 +213,22 @@ impl Arguments {
         }
         if let Some(path) = &self.plot {
             let vehicle = (*model.vehicle()).into();
-            let svg = match &solution.answer {
-                Answer::Plan(plan) => plot::flight(problem, plan, model, vehicle)?,
-                Answer::Prediction(prediction) => against_ospa::<M>(problem, prediction, vehicle)?,
-            };
-            write_text(path, &svg)?;
+            write_text(path, &plot::flight(problem, plan, felt, model, vehicle)?)?;
+        }
+        Ok(())
+    }
+
+    fn write_prediction<M: Ornithopter>(
+        &self,
+        problem: &Problem<M::State>,
+        prediction: &Prediction,
+        vehicle: AnyVehicle,
+    ) -> Result<()> {
+        if self.setpoints.is_some() {
+            return Err(Failure::new("a prediction has no commands for --setpoints; add --refine"));
+        }
+        if let Some(path) = &self.plot {
+            write_text(path, &against_ospa::<M>(problem, prediction, vehicle)?)?;
         }
         Ok(())
     }

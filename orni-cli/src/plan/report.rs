@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use orni::dynamics::{Flight, Segment, Violation};
 use orni::math::Vector;
-use orni::planner::{Ornithopter, Prediction};
+use orni::planner::{Ornithopter, Peaks, Prediction};
 use orni::solver::{Answer, Solution, Tally};
 use orni::{Goal, Plan, Route};
 
@@ -18,25 +18,35 @@ pub fn solution<M: Ornithopter>(
     goal: &Goal,
     model: &M,
 ) -> io::Result<()> {
-    let took = time(solution.planning_time);
+    let took = solution.planning_time;
     match &solution.answer {
-        Answer::Plan(plan) => {
-            maneuvers(out, plan, model)?;
-            verdict::plan(out, plan, goal, model)?;
-            if let Some(peaks) = solution.peaks.as_ref().filter(|_| !plan.maneuvers.is_empty()) {
-                verdict::peaks(out, peaks)?;
-            }
-            match plan.route {
-                Route::Given => writeln!(out, "planned   in {took}"),
-                route => writeln!(out, "planned   in {took}, by {route}"),
-            }
-        }
+        Answer::Plan(found) => plan(out, found, solution.peaks.as_ref(), took, goal, model),
         Answer::Prediction(prediction) => {
             states(out, prediction)?;
             writeln!(out, "status    predicted, not flown; --refine makes a flyable plan")?;
             writeln!(out, "miss      {:.3} m", prediction.miss)?;
-            writeln!(out, "planned   in {took}")
+            writeln!(out, "planned   in {}", time(took))
         }
+    }
+}
+
+/// The same for a plan that `took` so long (s).
+pub fn plan<M: Ornithopter>(
+    out: &mut Out,
+    plan: &Plan<M>,
+    peaks: Option<&Peaks>,
+    took: f64,
+    goal: &Goal,
+    model: &M,
+) -> io::Result<()> {
+    maneuvers(out, plan, model)?;
+    verdict::plan(out, plan, goal, model)?;
+    if let Some(peaks) = peaks.filter(|_| !plan.maneuvers.is_empty()) {
+        verdict::peaks(out, peaks)?;
+    }
+    match plan.route {
+        Route::Given => writeln!(out, "planned   in {}", time(took)),
+        route => writeln!(out, "planned   in {}, by {route}", time(took)),
     }
 }
 
@@ -93,7 +103,7 @@ fn states(out: &mut Out, prediction: &Prediction) -> io::Result<()> {
 }
 
 /// With no minus sign on what rounds to zero.
-fn hundredths(value: f64) -> String {
+pub fn hundredths(value: f64) -> String {
     format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0)
 }
 

@@ -26,6 +26,7 @@ type Chart = (String, Vec<Line>, Vec<f64>);
 pub fn flight<M: Ornithopter>(
     problem: &Problem<M::State>,
     plan: &Plan<M>,
+    (peaks, readings): (&Peaks, &[Reading]),
     model: &M,
     vehicle: AnyVehicle,
 ) -> Result<String> {
@@ -34,11 +35,9 @@ pub fn flight<M: Ornithopter>(
     let title =
         format!("Plan {status}: {energy:.1} J over {duration:.1} s, {miss:.3} m from the goal");
     let traces = traces(plan, model, [BLUE, ORANGE]);
-    let mut readings = Vec::new();
-    let peaks = Peaks::watching(model, problem, plan, |reading| readings.push(reading));
     let turns = !is_planar(model, problem);
 
-    let mut charts = Vec::from(felt(&peaks, &readings, vehicle));
+    let mut charts = Vec::from(felt(peaks, readings, vehicle));
     let max_pitch = match vehicle {
         AnyVehicle::Published(vehicle) => vehicle.limits.max_pitch,
         AnyVehicle::Averaged(vehicle) => vehicle.limits.max_pitch,

@@ -5,10 +5,12 @@ mod revise;
 use orni_control::{Command, Estimate, Flyer, Measurement, Pilot};
 use orni_dynamics::FlightModel;
 use orni_trajectory::Meter;
+use orni_trajectory::constraints::Margins;
 use serde::{Deserialize, Serialize};
 
 use revise::Reviser;
 
+use crate::hybrid::Revision;
 use crate::range::within;
 use crate::{
     Budget, Disturbances, Fault, Goal, HybridPlanner, Plan, Planner, Problem, ProblemError,
@@ -102,9 +104,24 @@ impl<M: Flyer> Replanner<M> {
     /// Plans from `start` before the flight, with room for the disturbances and no bound on the work.
     /// If the plan reaches the goal, it is flown from the next measurement.
     pub fn prepare(&mut self, start: M::State) -> Result<&Plan<M>, ProblemError> {
-        self.reviser.prepare(&self.pilot, start)?;
+        self.prepare_within(start, Budget::default())
+    }
+
+    /// As [`prepare`](Self::prepare), within a budget.
+    pub fn prepare_within(
+        &mut self,
+        start: M::State,
+        budget: Budget<'_>,
+    ) -> Result<&Plan<M>, ProblemError> {
+        self.reviser.prepare(&self.pilot, start, budget)?;
         self.is_loaded = self.reviser.draft.arrives();
         Ok(&self.reviser.draft)
+    }
+
+    /// How far inside each constraint the last new plan was steered. They are the usual ones if no plan
+    /// with room for the disturbances was found.
+    pub fn margins(&self) -> Margins {
+        Revision::margins(self.reviser.margin)
     }
 
     /// Flies `plan`, such as one that a person has reviewed, from the next measurement. It is replaced

@@ -24,6 +24,8 @@ pub(super) struct Reviser<M: Flyer> {
     pub planner: HybridPlanner<M>,
     pub draft: Plan<M>,
     pub fault: Option<Fault>,
+    /// The [margin](Revision::margin) that the draft was made with.
+    pub margin: f64,
     /// The rest of the flight.
     problem: Problem<M::State>,
     settings: ReplanSettings,
@@ -46,6 +48,7 @@ impl<M: Flyer> Reviser<M> {
             planner,
             draft,
             fault: None,
+            margin: 0.0,
             problem,
             settings,
             planned: 0.0,
@@ -67,10 +70,23 @@ impl<M: Flyer> Reviser<M> {
         Budget::work((work * f64::from(1 << self.doublings)) as u64)
     }
 
-    pub fn prepare(&mut self, pilot: &Pilot<M>, start: M::State) -> Result<(), ProblemError> {
+    /// Where the loop's own planning fails, the draft is the plan for an undisturbed flight.
+    pub fn prepare(
+        &mut self,
+        pilot: &Pilot<M>,
+        start: M::State,
+        budget: Budget<'_>,
+    ) -> Result<(), ProblemError> {
         self.pose(pilot, start, 0);
         self.draft.maneuvers.clear();
-        self.plan(true, &mut Meter::new(Budget::default()))
+        let meter = &mut Meter::new(budget);
+        self.plan(true, meter)?;
+        if !self.draft.is_reached() && !meter.is_exhausted() {
+            self.planner.plan_metered(&self.problem, meter, &mut self.draft)?;
+            self.margin = 0.0;
+        }
+        self.fault = self.draft.fault;
+        Ok(())
     }
 
     /// Gives the pilot a new plan if it wants one, and if a better one is found.
@@ -163,9 +179,10 @@ impl<M: Flyer> Reviser<M> {
             problem.site = site.clone().with_clearance_scale(0.0);
         }
         let gust = problem.disturbances.unwrap_or_default().gust / Disturbances::default().gust;
-        let margin = self.settings.margin * gust.min(MAX_GUST);
-        planner.replan(problem, Revision { margin, site: &site }, meter, draft)?;
-        if may_skimp && margin > 0.0 && !draft.arrives() && !meter.is_exhausted() {
+        self.margin = self.settings.margin * gust.min(MAX_GUST);
+        planner.replan(problem, Revision { margin: self.margin, site: &site }, meter, draft)?;
+        if may_skimp && self.margin > 0.0 && !draft.arrives() && !meter.is_exhausted() {
+            self.margin = 0.0;
             planner.replan(problem, Revision { margin: 0.0, site: &site }, meter, draft)?;
         }
         Ok(())

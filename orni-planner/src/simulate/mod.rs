@@ -1,21 +1,23 @@
 //! Flying a plan, and the control loop, against a plant that differs from the model.
 
+mod odds;
 mod run;
+mod runs;
 
 use orni_control::{Flyer, Plant};
 use orni_dynamics::{FlightModel, ModelExt, Segment};
 use orni_math::{Vector, distance, each, length};
-use orni_metrics::Summary;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use odds::{LoopPlan, Odds, Spread, plan_loop};
 pub use run::Run;
-use run::{ClosedLoop, OpenLoop, fly};
+use run::{ClosedLoop, Driver, OpenLoop, fly};
+pub use runs::Runs;
 
 use crate::range::within;
 use crate::{
-    Disturbances, Fault, HybridPlanner, Plan, Planner, Problem, ReplanSettings, Replanner,
-    SetupError,
+    Disturbances, HybridPlanner, Plan, Planner, Problem, ReplanSettings, Replanner, SetupError,
 };
 
 const PATHS_KEPT: usize = 200;
@@ -48,6 +50,15 @@ impl Default for SimulationSettings {
     }
 }
 
+impl SimulationSettings {
+    /// Checks the settings, and gives `problem` their disturbances unless it states its own.
+    fn disturb<S: Clone>(&self, problem: &Problem<S>) -> Result<Problem<S>, SetupError> {
+        within("runs", self.runs as f64, [1.0, 1e6], "in all")?;
+        within("replan_rate", self.replan_rate, [0.01, 1.0 / Plant::<FlightModel>::TICK], "Hz")?;
+        Ok(problem.clone().with_disturbances(problem.disturbances.unwrap_or(self.disturbances)))
+    }
+}
+
 /// The result of [`simulate`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(bound(serialize = "Plan<M>: Serialize", deserialize = "Plan<M>: Deserialize<'de>"))]
@@ -68,54 +79,8 @@ impl<M: Flyer> PartialEq for Simulation<M> {
     }
 }
 
-/// Simulated flights of one kind.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Runs {
-    /// The share that [succeeded](Run::succeeded).
-    pub success_rate: f64,
-    /// The share that stayed [safe](Run::safe).
-    pub safe_rate: f64,
-    /// The share that [kept the clearance](Run::kept_clearance).
-    pub clearance_rate: f64,
-    /// Their misses (m).
-    pub miss: Summary,
-    /// Their energies (J).
-    pub energy: Summary,
-    /// Each flight.
-    pub runs: Vec<Run>,
-}
-
-impl Runs {
-    /// Why runs failed, and how many for each reason, the commonest first.
-    pub fn faults(&self) -> Vec<(Fault, usize)> {
-        let mut counts: Vec<(Fault, usize)> = Vec::new();
-        for fault in self.runs.iter().filter_map(|run| run.fault) {
-            match counts.iter_mut().find(|(counted, _)| *counted == fault) {
-                Some((_, count)) => *count += 1,
-                None => counts.push((fault, 1)),
-            }
-        }
-        counts.sort_by_key(|&(_, count)| core::cmp::Reverse(count));
-        counts
-    }
-
-    fn of(runs: Vec<Run>) -> Option<Self> {
-        let rate =
-            |holds: fn(&&Run) -> bool| runs.iter().filter(holds).count() as f64 / runs.len() as f64;
-        Some(Self {
-            success_rate: rate(|run| run.succeeded),
-            safe_rate: rate(|run| run.safe),
-            clearance_rate: rate(|run| run.kept_clearance),
-            miss: Summary::of(runs.iter().map(|run| run.miss))?,
-            energy: Summary::of(runs.iter().map(|run| run.energy))?,
-            runs,
-        })
-    }
-}
-
 /// Flies `problem` many times in open and closed loop, on all cores, and calls `on_run` after each
-/// pair. The result does not depend on the number of threads.
+/// closed one. The result does not depend on the number of threads.
 ///
 /// ```
 /// use orni_dynamics::{State, Vehicle};
@@ -135,39 +100,57 @@ pub fn simulate<M: Flyer>(
     settings: &SimulationSettings,
     on_run: impl Fn() + Sync,
 ) -> Result<Simulation<M>, SetupError> {
-    within("runs", settings.runs as f64, [1.0, 1e6], "in all")?;
-    within("replan_rate", settings.replan_rate, [0.01, 1.0 / Plant::<M>::TICK], "Hz")?;
-    let disturbances = problem.disturbances.unwrap_or(settings.disturbances);
-    let (problem, model) = (&problem.clone().with_disturbances(disturbances), planner.model());
-    let replanner = || Replanner::for_problem(planner.clone(), problem, settings.replanning);
-    let (plan, nominal) =
-        (planner.clone().plan(problem)?, replanner()?.prepare(problem.start)?.clone());
+    let problem = &settings.disturb(problem)?;
+    let mut replanner = Replanner::for_problem(planner.clone(), problem, settings.replanning)?;
+    let (plan, nominal) = (planner.clone().plan(problem)?, replanner.prepare(problem.start)?);
+    let closed_loop = fly_closed(planner, problem, nominal, settings, on_run)?;
     // Without a plan, the open loop glides.
-    let [low, high] = model.control_range(0);
+    let [low, high] = planner.model().control_range(0);
     let glide = [Segment::new(each!(|i| 0.5 * (low.at(i) + high.at(i))), 1.0)];
     let maneuvers = if plan.maneuvers.is_empty() { &glide } else { &plan.maneuvers[..] };
+    let driver = || Ok(OpenLoop { maneuvers, began: 0.0 });
+    let open_loop = fly_all(planner.model(), problem, &plan, settings, driver, || ())?;
+    Ok(Simulation { plan, open_loop, closed_loop })
+}
+
+/// Flies the closed loop, from `plan` if that arrives.
+fn fly_closed<M: Flyer>(
+    planner: &HybridPlanner<M>,
+    problem: &Problem<M::State>,
+    plan: &Plan<M>,
+    settings: &SimulationSettings,
+    on_run: impl Fn() + Sync,
+) -> Result<Runs, SetupError> {
+    let latency = problem.disturbances.unwrap_or_default().latency;
+    let driver = || {
+        let mut replanner = Replanner::for_problem(planner.clone(), problem, settings.replanning)?;
+        if plan.arrives() {
+            replanner.follow(plan);
+        }
+        Ok(ClosedLoop::new(replanner, 1.0 / settings.replan_rate, latency))
+    };
+    fly_all(planner.model(), problem, plan, settings, driver, on_run)
+}
+
+/// Flies every run with a new `driver`, for as long as `plan` suggests.
+fn fly_all<M: Flyer, D: Driver<M>>(
+    model: &M,
+    problem: &Problem<M::State>,
+    plan: &Plan<M>,
+    settings: &SimulationSettings,
+    driver: impl Fn() -> Result<D, SetupError> + Sync,
+    on_run: impl Fn() + Sync,
+) -> Result<Runs, SetupError> {
     let start = M::motion_of(problem.start);
     let speed = length(model.ground_velocity(&start, [0.0; 3].into())).max(1.0);
     let way = distance(M::position(&start), problem.goal.position());
-    let expected = plan.duration().max(nominal.duration()).max(way / speed);
-    let pair = |number: usize| {
-        let (plant, keep_path) =
-            (Plant::new(model, problem, settings.seed, number as u64), number < PATHS_KEPT);
-        let mut replanner = replanner()?;
-        if nominal.arrives() {
-            replanner.follow(&nominal);
-        }
-        let open = &mut OpenLoop { maneuvers, began: 0.0 };
-        let closed =
-            &mut ClosedLoop::new(replanner, 1.0 / settings.replan_rate, disturbances.latency);
-        let open = fly(plant.clone(), problem, expected, open, keep_path);
-        let closed = fly(plant, problem, expected, closed, keep_path);
+    let expected = plan.duration().max(way / speed);
+    let run = |number: usize| {
+        let plant = Plant::new(model, problem, settings.seed, number as u64);
+        let run = fly(plant, problem, expected, &mut driver()?, number < PATHS_KEPT);
         on_run();
-        Ok((open, closed))
+        Ok(run)
     };
-    let (open, closed): (Vec<_>, Vec<_>) =
-        (0..settings.runs).into_par_iter().map(pair).collect::<Result<_, SetupError>>()?;
-    let [open_loop, closed_loop] = [open, closed]
-        .map(|runs| Runs::of(runs).expect("there is a run, and its figures are finite"));
-    Ok(Simulation { plan, open_loop, closed_loop })
+    let runs = (0..settings.runs).into_par_iter().map(run).collect::<Result<_, SetupError>>()?;
+    Ok(Runs::of(runs).expect("there is a run"))
 }

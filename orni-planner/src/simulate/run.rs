@@ -3,7 +3,7 @@
 use alloc::collections::VecDeque;
 
 use orni_control::{Flyer, Guidance, Measurement, Plant};
-use orni_dynamics::{ModelExt, Segment};
+use orni_dynamics::{ModelExt, Segment, Violation};
 use orni_math::{Vector, distance, each};
 use orni_trajectory::constraints::{ARRIVAL_FAULTS, Margins, arrival, passage};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,10 @@ const PATH_POINTS: f64 = 150.0;
 const PASS: f64 = 1.0;
 /// The time allowed for each further attempt (s).
 const GO_AROUND_TIME: f64 = 30.0;
+/// Commands reach the servos this often, or at each measurement if that is more often (s).
+const SERVO_PERIOD: f64 = 0.02;
+/// A flight that has passed a limit has tumbled if it is pitched this far (rad), or flies backwards.
+const TUMBLE_PITCH: f64 = 1.4;
 /// Clocks that differ by less than this are taken to agree (s).
 const INSTANT: f64 = 1e-9;
 
@@ -31,11 +35,17 @@ pub struct Run {
     pub safe: bool,
     /// Whether it kept the site's clearance up to its closest approach.
     pub kept_clearance: bool,
-    /// Whether it was safe and met all of the goal there.
+    /// Whether it met all of the goal there without a crash. It may have passed a `limit` on the way.
     pub succeeded: bool,
-    /// Why not, if it did not. A collision is [`Fault::Impact`].
+    /// Why not, if it did not. A collision is [`Fault::Impact`], and a tumble is [`Fault::Limit`].
     #[serde(default)]
     pub fault: Option<Fault>,
+    /// Whether it ended in a collision or a tumble.
+    #[serde(default)]
+    pub crashed: bool,
+    /// The first of the vehicle's limits that it passed, if any.
+    #[serde(default)]
+    pub limit: Option<Violation>,
     /// `[x, z]` along the way (m). Only the first 200 runs have one.
     pub path: Vec<[f64; 2]>,
     /// The y of each of those points (m).
@@ -81,6 +91,8 @@ pub(super) struct ClosedLoop<M: Flyer> {
     period: f64,
     latency: f64,
     updates: f64,
+    /// The controls in force, and when they are next asked for (s).
+    held: ([f64; 3], f64),
     measurements: VecDeque<(f64, Measurement<M::State>)>,
     guidance: Guidance,
 }
@@ -88,7 +100,15 @@ pub(super) struct ClosedLoop<M: Flyer> {
 impl<M: Flyer> ClosedLoop<M> {
     pub fn new(replanner: Replanner<M>, period: f64, latency: f64) -> Self {
         let (measurements, guidance) = (VecDeque::new(), Guidance::SafeGlide);
-        Self { replanner, period, latency, updates: 0.0, measurements, guidance }
+        Self {
+            replanner,
+            period,
+            latency,
+            updates: 0.0,
+            held: ([0.0; 3], 0.0),
+            measurements,
+            guidance,
+        }
     }
 }
 
@@ -99,6 +119,9 @@ impl<M: Flyer> Driver<M> for ClosedLoop<M> {
         while measurements.get(1).is_some_and(|&(time, _)| time <= now - self.latency + INSTANT) {
             measurements.pop_front();
         }
+        if now + 1e3 * INSTANT < self.held.1 {
+            return self.held;
+        }
         if now + 1e3 * INSTANT >= self.updates * self.period {
             self.updates += 1.0;
             self.replanner.observe(measurements[0].0, now, measurements[0].1);
@@ -106,8 +129,9 @@ impl<M: Flyer> Driver<M> for ClosedLoop<M> {
         }
         let command = self.replanner.command(now);
         self.guidance = command.guidance;
-        let until = command.until.min(self.updates * self.period);
-        ([command.tail, command.frequency, command.roll], until)
+        let until = (now + SERVO_PERIOD).min(self.updates * self.period);
+        self.held = ([command.tail, command.frequency, command.roll], until);
+        self.held
     }
 
     fn is_aborting(&self) -> bool {
@@ -132,6 +156,8 @@ pub(super) fn fly<M: Flyer>(
         kept_clearance: true,
         succeeded: false,
         fault: Some(Fault::Waypoint),
+        crashed: false,
+        limit: None,
         path: Vec::new(),
         path_y: Vec::new(),
     };
@@ -147,9 +173,11 @@ pub(super) fn fly<M: Flyer>(
         let (motion, model) = (plant.motion(), plant.model());
         let residuals = model.residuals(&motion, &each!(|i| controls[i]));
         let limit = residuals.values().position(|past| !(past <= 0.0));
-        broken = broken.or(limit.map(|index| Fault::Limit(M::limit(index).violation)));
-        if !motion.values().all(f64::is_finite) {
-            (run.safe, run.fault) = (false, broken);
+        let limit = limit.map(|index| M::limit(index).violation);
+        broken = broken.or(limit);
+        let [.., u, _, pitch, _, _, _] = M::sensed(&M::state_of(motion));
+        if limit.is_some() && !(u > 0.0 && pitch.abs() < TUMBLE_PITCH) {
+            (run.crashed, run.limit, run.fault) = (true, broken, limit.map(Fault::Limit));
             break;
         }
         let chord = [here, M::position(&motion)];
@@ -168,20 +196,20 @@ pub(super) fn fly<M: Flyer>(
             (nearest, deadline) = (f64::INFINITY, deadline.max(plant.time() + GO_AROUND_TIME));
         }
         if !waypoints.is_empty() {
-            (run.miss, run.energy, run.safe) = (miss, plant.energy(), broken.is_none());
+            (run.miss, run.energy, run.limit) = (miss, plant.energy(), broken);
         } else if miss < nearest {
             (nearest, run.miss, run.energy) = (miss, miss, plant.energy());
-            (run.safe, run.kept_clearance) = (broken.is_none(), is_roomy);
-            run.fault = broken.or(shortfall(&plant, problem, miss));
+            (run.limit, run.kept_clearance) = (broken, is_roomy);
+            run.fault = shortfall(&plant, problem, miss);
         } else if is_behind || (nearest < goal.tolerance + PASS && !driver.is_aborting()) {
             break;
         }
         if bare.room([0.0; 3], chord, 1.0, &mut ()) <= 0.0 {
-            (run.safe, run.kept_clearance, run.fault) = (false, false, Some(Fault::Impact));
+            (run.crashed, run.kept_clearance, run.fault) = (true, false, Some(Fault::Impact));
             break;
         }
     }
-    run.succeeded = run.fault.is_none();
+    (run.succeeded, run.safe) = (run.fault.is_none(), !run.crashed && run.limit.is_none());
     if keep_path {
         (run.path, run.path_y) =
             path.into_iter().chain([here]).map(|[x, y, z]| ([x, z], y)).unzip();
