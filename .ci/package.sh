@@ -9,7 +9,7 @@ export CARGO_TARGET_DIR=$target/outside
 
 # Installing from them, below, builds them all.
 rm -rf "$CARGO_TARGET_DIR/package"
-cargo package -q --locked --workspace --allow-dirty --no-verify
+cargo package -q --locked --workspace --exclude orni-python --allow-dirty --no-verify
 cd "$scratch"
 patches=()
 for crate in "$CARGO_TARGET_DIR"/package/*.crate; do

@@ -23,7 +23,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 pub use failure::Failure;
 use failure::{Exit, Result};
-pub use options::{Threads, published_only};
+pub use options::{Threads, published_only, set};
 pub use vehicle::draw as draw_vehicle;
 
 /// Plans minimum-energy flights for an ornithopter.

@@ -158,3 +158,15 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let found = numbers.len();
     numbers.try_into().map_err(|_| format!("expected {N} numbers with commas between, not {found}"))
 }
+
+/// Applies a builder's `setter` if the option was given.
+pub fn set<Builder, T>(
+    builder: Builder,
+    value: Option<T>,
+    setter: fn(Builder, T) -> Builder,
+) -> Builder {
+    match value {
+        Some(value) => setter(builder, value),
+        None => builder,
+    }
+}

@@ -9,7 +9,7 @@ use orni::nn::{Epoch, Stop};
 use orni::planner::{AnyVehicle, Architecture, ProposerTraining, Trainable, Training};
 
 use crate::failure::{Exit, Failure, Result, note};
-use crate::options::{self, Threads, VehicleOption};
+use crate::options::{self, Threads, VehicleOption, set};
 use crate::output::{Out, check_outputs, counted, write_text};
 use crate::{data, plot, progress};
 
@@ -180,16 +180,4 @@ impl Arguments {
 
 fn loss(epoch: Epoch) -> String {
     format!("loss {:.3e}", epoch.loss())
-}
-
-/// Applies a builder's `setter` if the option was given.
-fn set<Builder, T>(
-    builder: Builder,
-    value: Option<T>,
-    setter: fn(Builder, T) -> Builder,
-) -> Builder {
-    match value {
-        Some(value) => setter(builder, value),
-        None => builder,
-    }
 }

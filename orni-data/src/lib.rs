@@ -39,7 +39,7 @@ pub use batch::PaddedBatch;
 pub use dataset::{Dataset, DatasetError, Trajectory};
 #[cfg(feature = "files")]
 pub use files::{
-    FileCause, FileError, OspaImport, Table, abandon_writes, read_limited, read_text,
+    FileCause, FileError, OspaImport, Table, abandon_writes, open_limited, read_limited, read_text,
     write_atomically,
 };
 pub use normaliser::{Normaliser, distance_to_goal};

@@ -11,6 +11,7 @@ _Path: TypeAlias = str | os.PathLike[str]
 _Fields: TypeAlias = dict[str, Any]
 _Floats: TypeAlias = NDArray[np.float64]
 _Columns: TypeAlias = dict[str, NDArray[Any]]
+_Table: TypeAlias = tuple[list[tuple[str, _Floats | list[str]]], int]
 _Listener: TypeAlias = Callable[[int, int | None], object]
 _Loop: TypeAlias = tuple[_Fields, list[_Floats]]
 _Trained: TypeAlias = tuple[Network, list[_Fields], int | None, str, BaseException | None]
@@ -36,6 +37,7 @@ __all__ = [
     "evaluate",
     "fit",
     "load_scenario",
+    "plan_loop",
     "simulate",
     "summarise",
     "train",
@@ -132,7 +134,7 @@ class Planner:
     def plan(self, problem: Problem, time_limit: float | None, work: int | None) -> Plan: ...
     def plan_all(
         self,
-        problems: list[Problem] | _Path | tuple[list[tuple[str, _Floats | list[str]]], int],
+        problems: list[Problem] | _Path | _Table,
         tolerance: float | None,
         time_limit: float | None,
         threads: int | None,
@@ -156,6 +158,7 @@ class Pilot:
     def command(self, time: float) -> tuple[float, float, float, str, float, float, str | None]: ...
     def retarget(self, goal: Goal | None, site: Site | None) -> None: ...
     def plan(self) -> tuple[Plan, float] | None: ...
+    def fault(self) -> str | dict[str, str] | None: ...
     def estimate(self) -> tuple[_Fields, tuple[float, float, float], float, float] | None: ...
 
 @final
@@ -171,11 +174,13 @@ class Plant:
 
 @final
 class Log:
-    def __new__(cls, name: str, poses: Sequence[_Floats], channels: dict[str, tuple[_Floats, _Floats]]) -> Log: ...
+    def __new__(
+        cls, name: str, table: _Table, channels: dict[str, tuple[_Floats, _Floats]], mapping: _Path | None
+    ) -> Log: ...
     @staticmethod
     def read(path: _Path, mapping: _Path | None) -> Log: ...
     @staticmethod
-    def names() -> tuple[list[str], list[str]]: ...
+    def channel_names() -> list[str]: ...
     @property
     def name(self) -> str: ...
     @property
@@ -214,12 +219,11 @@ def check_disturbances(disturbances: object) -> None: ...
 def verify(vehicle: Vehicle, problem: Problem, maneuvers: object, refine: bool) -> Plan: ...
 def summarise(plans: list[Plan]) -> tuple[_Columns, list[bool], list[tuple[str, str, Any]]]: ...
 def simulate(
-    planner: Planner,
-    problem: Problem,
-    options: tuple[int, int, float | None, float | None],
-    threads: int | None,
-    listener: _Listener,
+    planner: Planner, problem: Problem, options: _Fields, listener: _Listener
 ) -> tuple[Plan, _Loop, _Loop, str]: ...
+def plan_loop(
+    planner: Planner, problem: Problem, options: _Fields, time_limit: float | None, listener: _Listener
+) -> tuple[Plan, _Fields, _Fields, str]: ...
 def fit(
     logs: list[Log], guess: Vehicle, free: list[str], fixed: list[str], listener: _Listener
 ) -> tuple[_Fields, _Fields, list[str], list[tuple[_Columns, _Columns]], str]: ...

@@ -24,7 +24,7 @@ from ._plan import Peaks, Plan, Plans, refine, verify
 from ._planner import ActionPlanner, HybridPlanner, OspaPlanner, Planner
 from ._predictor import Prediction, Predictor
 from ._problem import Disturbances, Goal, Problem, Waypoint, load_scenario
-from ._simulate import Runs, Simulation, simulate
+from ._simulate import LoopPlan, Odds, Outcomes, Runs, Simulation, plan_loop, simulate
 from ._site import Prism, Rod, Site
 from ._state import Maneuver, State
 from ._training import Evaluation, TrainingInterrupted, evaluate, train, train_proposer
@@ -55,9 +55,12 @@ __all__ = [
     "LearnedModel",
     "Limits",
     "Log",
+    "LoopPlan",
     "Maneuver",
     "Measurement",
+    "Odds",
     "OspaPlanner",
+    "Outcomes",
     "Peaks",
     "Performance",
     "Pilot",
@@ -88,6 +91,7 @@ __all__ = [
     "load_model",
     "load_scenario",
     "load_vehicle",
+    "plan_loop",
     "refine",
     "simulate",
     "train",

@@ -9,7 +9,8 @@ from _orni import core
 
 from ._log import Log
 from ._progress import Progress, listening
-from ._values import Columns, Drawable, FilePath, Table, columns_of
+from ._table import Table
+from ._values import Columns, Drawable, FilePath, columns_of
 from ._vehicle import AveragedVehicle, compiled
 
 Source: TypeAlias = Log | Table | FilePath

@@ -4,35 +4,38 @@ from typing import Any
 
 from _orni import core
 
-from ._values import Columns, FilePath, Floats, Table, expect, floats
+from ._table import Table, cells
+from ._values import Columns, FilePath, Floats, expect, floats
 
-POSE, CHANNELS = core.Log.names()
+CHANNELS = core.Log.channel_names()
 
 
 class Log:
     """Poses, commands and power against time, from a DataFrame or a dictionary of columns.
 
     Args:
-        poses: Has the columns `time` (s), `x`, `y`, `z` (m), `roll`, `pitch` and `heading` (rad), and may have
-            `tail_command` (rad), `frequency_command` (Hz), `roll_command` (rad) and `power` (W). NaN marks
-            a lost frame or a missing value, and a command holds until the next.
-        *commands: Further tables with their own `time`, on the same clock, and any of those last four.
+        poses: Has the columns of a log CSV: `time` (s), `x`, `y`, `z` (m), and `roll`, `pitch` and `heading`
+            (rad) or `qw`, `qx`, `qy` and `qz`. It may have `tail_command` (rad), `frequency_command` (Hz),
+            `roll_command` (rad) and `power` (W). A name may give another unit, as `x (mm)` does. NaN marks a
+            lost frame or a missing value, and a command holds until the next.
+        *commands: Further tables with their own `time`, on the same clock, and any of those last four, under
+            just those names.
         name: What messages and drawings call it.
+        mapping: A file (TOML) that maps the axes, names and scales of `poses`, as for `orni fit --map`.
     """
 
-    def __init__(self, poses: Table, *commands: Table, name: str = "log") -> None:
-        tables = [dict(expect("a log", table, Table).items()) for table in (poses, *commands)]
-        pose = [column(name, tables[0], key) for key in POSE]
+    def __init__(self, poses: Table, *commands: Table, name: str = "log", mapping: FilePath | None = None) -> None:
         channels: dict[str, tuple[Floats, Floats]] = {}
-        for index, table in enumerate(tables):
-            found = [key for key in CHANNELS if key in table]
-            if index > 0 and not found:
-                raise ValueError(f"{name}: a table of commands has none of {', '.join(CHANNELS)}")
+        for table in commands:
+            columns = dict(expect("each table of commands", table, Table).items())
+            found = [key for key in CHANNELS if key in columns]
+            if not found or "time" not in columns:
+                raise ValueError(f"{name}: a table of commands needs time, and one of {', '.join(CHANNELS)}")
             for key in found:
                 if key in channels:
                     raise ValueError(f"{name}: two tables have the column {key}")
-                channels[key] = (column(name, table, "time"), column(name, table, key))
-        self._core = core.Log(name, pose, channels)
+                channels[key] = (floats("time", columns["time"], None), floats(key, columns[key], None))
+        self._core = core.Log(name, cells(expect("a log", poses, Table)), channels, mapping)
 
     @classmethod
     def read(cls, path: FilePath, *, mapping: FilePath | None = None) -> "Log":
@@ -69,12 +72,6 @@ class Log:
 
     def __repr__(self) -> str:
         return f"<Log {self.name!r} of {len(self.poses()['time'])} poses, with {list(self.channels())}>"
-
-
-def column(log: str, table: dict[Any, Any], key: str) -> Floats:
-    if key not in table:
-        raise ValueError(f"{log} has no column {key}; it has {', '.join(map(str, table))}")
-    return floats(f"the column {key} of {log}", table[key], None)
 
 
 def restore(name: str, *tables: Table) -> Log:

@@ -12,7 +12,7 @@ from ._planner import HybridPlanner
 from ._problem import Goal, Problem, checked
 from ._site import Site
 from ._state import Maneuver, State
-from ._values import expect, spatial, whole
+from ._values import expect, fault_name, spatial, whole
 from ._vehicle import AnyVehicle, brief, compiled
 
 
@@ -132,6 +132,11 @@ class Pilot:
         """The time at which that plan starts (s)."""
         flown = self._core.plan()
         return flown and flown[1]
+
+    @property
+    def fault(self) -> str | None:
+        """Why the last new plan does not reach the goal, if it does not; see `Plan.fault`."""
+        return fault_name(self._core.fault())
 
     @property
     def estimate(self) -> Estimate | None:

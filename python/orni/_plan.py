@@ -172,15 +172,19 @@ class Plan(Drawable):
         return hash((self.energy, self.miss))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return restore, (self.vehicle, self.problem, self._fields, self.planning_time), {"attempts": self.attempts}
+        kept = {name: value for name, value in vars(self).items() if name != "_core"} | {"attempts": self.attempts}
+        return restore, (type(self), self.vehicle, self.problem, self._fields, self.planning_time), kept
 
     def __repr__(self) -> str:
         verdict = self.status.replace("_", " ") + (f" ({self.cause})" if self.cause else "")
-        return f"<Plan {verdict}: {self.energy:.1f} J over {self.duration:.2f} s, {self.miss:.3f} m from the goal>"
+        figures = f"{self.energy:.1f} J over {self.duration:.2f} s, {self.miss:.3f} m from the goal"
+        return f"<{type(self).__name__} {verdict}: {figures}>"
 
 
-def restore(vehicle: AnyVehicle, problem: Problem, fields: dict[str, Any], planning_time: float | None) -> Plan:
-    return Plan(core.Plan(compiled(vehicle), checked(problem), fields, planning_time), vehicle)
+def restore(
+    kind: type[Plan], vehicle: AnyVehicle, problem: Problem, fields: dict[str, Any], planning_time: float | None
+) -> Plan:
+    return kind(core.Plan(compiled(vehicle), checked(problem), fields, planning_time), vehicle)
 
 
 class Plans(Sequence[Plan]):

@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from _orni import core
 
 from ._network import LearnedModel, Proposer
 from ._plan import Plan, Plans
 from ._problem import Problem, checked
 from ._progress import Progress, listening
-from ._values import FilePath, Floats, Table, each, expect, floats, whole
+from ._table import Table, cells
+from ._values import FilePath, each, expect, whole
 from ._vehicle import AnyVehicle, Vehicle, brief, compiled
 
 
@@ -77,27 +76,6 @@ class Planner:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for {brief(self._vehicle)}>"
-
-
-def cells(table: Table) -> tuple[list[tuple[str, Floats | list[str]]], int]:
-    """Return a table's columns as numbers or as text, and their length."""
-    given = [(str(name), values) for name, values in table.items()]
-    lengths = {len(values) for _, values in given if np.ndim(values) > 0} or {1}
-    if len(lengths) > 1:
-        raise ValueError(f"the columns differ in length: {sorted(lengths)}")
-    [length] = lengths
-
-    def read(name: str, values: Any) -> Floats | list[str]:
-        column = values if np.ndim(values) > 0 else np.full(length, values)
-        if np.asarray(column).dtype.kind in "fiu":
-            return floats(f"the column {name}", column, length)
-        return ["" if is_gap(value) else str(value) for value in column]
-
-    return [(name, read(name, values)) for name, values in given], length
-
-
-def is_gap(value: object) -> bool:
-    return value is None or (isinstance(value, float) and np.isnan(value))
 
 
 class HybridPlanner(Planner):

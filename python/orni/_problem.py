@@ -121,7 +121,7 @@ class Problem(Value):
     def __post_init__(self) -> None:
         start, goal = expect("start", self.start, State), expect("goal", self.goal, Goal)
         site = expect("site", self.site, Site)
-        if self.waypoints != ():
+        if not isinstance(self.waypoints, tuple) or self.waypoints:
             self._set(waypoints=each("waypoints", self.waypoints, Waypoint))
         disturbances = expect("disturbances", self.disturbances, Disturbances, NoneType)
         self._core: core.Problem

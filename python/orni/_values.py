@@ -5,7 +5,7 @@ import operator
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,13 +19,6 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 T = TypeVar("T")
 V = TypeVar("V", bound="Value")
-
-
-@runtime_checkable
-class Table(Protocol):
-    """Named columns: a pandas DataFrame, or a dictionary of arrays."""
-
-    def items(self) -> Iterable[tuple[Any, Any]]: ...
 
 
 class Value:

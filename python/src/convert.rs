@@ -94,14 +94,6 @@ impl<'py> IntoPyObject<'py> for Numbers {
     }
 }
 
-/// Applies a builder's `setter` if the argument was given.
-pub fn set<B, T>(builder: B, value: Option<T>, setter: fn(B, T) -> B) -> B {
-    match value {
-        Some(value) => setter(builder, value),
-        None => builder,
-    }
-}
-
 /// Replaces a file, or leaves the old one whole.
 #[pyfunction]
 pub fn write_text(path: PathBuf, text: &str) -> PyResult<()> {

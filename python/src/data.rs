@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use orni::data::OspaImport;
 use orni::planner::{Generator, OspaSettings};
+use orni_cli::set;
 use pyo3::prelude::*;
 
-use crate::convert::{Numbers, Object, encode, set, transpose};
+use crate::convert::{Numbers, Object, encode, transpose};
 use crate::error::OrRaise;
 use crate::vehicle::Vehicle;
 use crate::watch::{on_threads, watch};

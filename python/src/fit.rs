@@ -1,6 +1,7 @@
 //! Flight logs, and fitting a vehicle to them.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use orni::fit::{Channel, Mapping, Options, Parameter, Pose, fit_until};
@@ -8,18 +9,19 @@ use pyo3::prelude::*;
 
 use crate::convert::{Numbers, Object, encode, transpose};
 use crate::error::{OrRaise, invalid};
-use crate::table::copied;
+use crate::table::{Column, Table, blame_row};
 use crate::vehicle::Vehicle;
 use crate::watch::watch;
 
 const POSE: [&str; 7] = ["time", "x", "y", "z", "roll", "pitch", "heading"];
 
-#[derive(FromPyObject)]
-struct Column(#[pyo3(from_py_with = copied)] Vec<f64>);
-
 fn poses<'a>(poses: impl IntoIterator<Item = &'a Pose>) -> Numbers {
     let row = |pose: &Pose| [pose.time].into_iter().chain(pose.position).chain(pose.attitude);
     transpose(&POSE, poses.into_iter().map(row))
+}
+
+fn load_mapping(path: Option<PathBuf>) -> PyResult<Mapping> {
+    path.map_or(Ok(Mapping::default()), Mapping::load).or_raise()
 }
 
 #[pyclass(frozen, module = "_orni.core")]
@@ -27,35 +29,42 @@ pub struct Log(orni::fit::Log);
 
 #[pymethods]
 impl Log {
-    /// Each channel has its times and its values.
+    /// Each of the further `channels` has its times and its values.
     #[new]
     fn new(
-        name: String,
-        poses: [Column; POSE.len()],
+        py: Python<'_>,
+        name: &str,
+        table: Table,
         mut channels: HashMap<String, (Column, Column)>,
+        mapping: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let [time, x, y, z, roll, pitch, heading] = poses.each_ref().map(|column| &column.0[..]);
-        let mut log = orni::fit::Log::from_columns(name, time, [x, y, z], [roll, pitch, heading]);
-        for channel in Channel::ALL {
-            if let Some((time, values)) = channels.remove(channel.name()) {
-                log = log.and_then(|log| log.with_channel(channel, &time.0, &values.0));
+        let refuse = |cause: &dyn Display| invalid(format_args!("{name}: {cause}"));
+        py.detach(|| {
+            let mapping = load_mapping(mapping)?;
+            if mapping.command_log(name).is_some() {
+                return Err(refuse(&"a mapping's [commands] is for files; give a second table"));
             }
-        }
-        log.map(Self).or_raise()
+            let log = orni::fit::Log::from_csv(name, table.csv(), &mapping);
+            let mut log = log.map_err(|error| refuse(&blame_row(error)))?;
+            for channel in Channel::ALL {
+                let Some((time, values)) = channels.remove(channel.name()) else { continue };
+                if !log.channel(channel).is_empty() {
+                    return Err(refuse(&format_args!("two tables have the column {channel}")));
+                }
+                log = log.with_channel(channel, &time.0, &values.0).map_err(|it| refuse(&it))?;
+            }
+            Ok(Self(log))
+        })
     }
 
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, mapping: Option<PathBuf>) -> PyResult<Self> {
-        py.detach(|| {
-            let mapping = mapping.map_or(Ok(Mapping::default()), Mapping::load).or_raise()?;
-            orni::fit::Log::read(path, &mapping).map(Self).or_raise()
-        })
+        py.detach(|| orni::fit::Log::read(path, &load_mapping(mapping)?).map(Self).or_raise())
     }
 
-    /// The columns of a pose, and the channels.
     #[staticmethod]
-    fn names() -> ([&'static str; POSE.len()], [&'static str; 4]) {
-        (POSE, Channel::ALL.map(Channel::name))
+    fn channel_names() -> [&'static str; 4] {
+        Channel::ALL.map(Channel::name)
     }
 
     #[getter]

@@ -1,6 +1,7 @@
 //! `_orni.core`, which the `orni` package wraps. Values cross as the dataclasses and dictionaries
 //! that have the fields of the libraries' serde forms. `core.pyi` gives the types.
 
+mod batch;
 mod convert;
 mod data;
 mod error;
@@ -38,7 +39,7 @@ mod core {
         plant::Plant,
         predictor::Predictor,
         problem::{Goal, Problem, Site, check_disturbances, load_scenario, usual_disturbances},
-        simulate::simulate,
+        simulate::{plan_loop, simulate},
         training::{evaluate, train, train_proposer},
         vehicle::Vehicle,
     };

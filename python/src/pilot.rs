@@ -14,7 +14,7 @@ use crate::plan::{Flown, Plan};
 use crate::planner::{Planner, Pool};
 use crate::problem::{Goal, Problem, Site};
 use crate::vehicle::{BuiltIn, Either, either};
-use crate::watch;
+use crate::watch::{self, interruptibly};
 
 /// Tail, frequency, roll, guidance, since, until, and what was wrong with the last measurement.
 type Command<'py> = (f64, f64, f64, Object<'py>, f64, f64, Option<String>);
@@ -41,7 +41,10 @@ impl<M: BuiltIn> Guided<M> {
 
     fn prepare(&mut self, start: &Object<'_>) -> PyResult<Plan> {
         let (py, start) = (start.py(), own_state::<M>(start)?);
-        let plan = py.detach(|| self.replanner.prepare(start).cloned()).or_raise()?;
+        let plan = py.detach(|| {
+            interruptibly(None, |budget| self.replanner.prepare_within(start, budget).cloned())
+        });
+        let plan = plan?.or_raise()?;
         Ok(self.wrap(plan))
     }
 
@@ -124,7 +127,9 @@ impl Pilot {
     }
 
     fn command<'py>(&mut self, py: Python<'py>, time: f64) -> PyResult<Command<'py>> {
-        let (orni::Command { tail, frequency, roll, guidance, since, until, .. }, error) = either!(&mut self.0, guided => (guided.replanner.command(time), guided.replanner.last_error()));
+        let command = either!(&mut self.0, guided => guided.replanner.command(time));
+        let orni::Command { tail, frequency, roll, guidance, since, until, .. } = command;
+        let error = either!(&self.0, guided => guided.replanner.last_error());
         let error = error.map(|error| error.to_string());
         Ok((tail, frequency, roll, encode(py, &guidance)?, since, until, error))
     }
@@ -137,6 +142,10 @@ impl Pilot {
         either!(&self.0, guided => {
             guided.replanner.plan().map(|(plan, start)| (guided.wrap(plan.clone()), start))
         })
+    }
+
+    fn fault<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        encode(py, &either!(&self.0, guided => guided.replanner.last_fault()))
     }
 
     fn estimate<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {

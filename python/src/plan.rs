@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use orni::data::write_atomically;
 use orni::dynamics::AveragedManeuver;
-use orni::planner::{Attempt, Peaks, setpoint_columns, setpoint_row, write_setpoints};
+use orni::planner::{Attempt, Peaks, Reading, setpoint_columns, setpoint_row, write_setpoints};
 use orni::{Fault, Route, Status};
 use pyo3::prelude::*;
 
@@ -24,6 +24,13 @@ pub struct Flown<M: BuiltIn> {
     pub model: Arc<M>,
     pub problem: orni::Problem<M::State>,
     pub plan: orni::Plan<M>,
+}
+
+impl<M: BuiltIn> Flown<M> {
+    pub fn draw(&self, peaks: &Peaks, readings: &[Reading]) -> PyResult<String> {
+        let (Self { model, problem, plan }, vehicle) = (self, (*self.model.vehicle()).into());
+        orni_cli::plot::flight(problem, plan, (peaks, readings), model, vehicle).or_raise()
+    }
 }
 
 /// What plans of both models have alike.
@@ -76,8 +83,10 @@ impl<M: BuiltIn> AnyFlown for Flown<M> {
     }
 
     fn svg(&self) -> PyResult<String> {
-        let Self { model, problem, plan } = self;
-        orni_cli::plot::flight(problem, plan, model, (*model.vehicle()).into()).or_raise()
+        let mut readings = Vec::new();
+        let visit = |reading| readings.push(reading);
+        let peaks = Peaks::watching(&*self.model, &self.problem, &self.plan, visit);
+        self.draw(&peaks, &readings)
     }
 }
 

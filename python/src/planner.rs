@@ -10,15 +10,15 @@ use orni::{
     AveragedModel, Budget, FlightModel, Goal, HybridPlanner, HybridSettings, OspaPlanner,
     ProblemError, Refiner,
 };
-use orni_cli::Threads;
+use orni_cli::{Threads, set};
 use pyo3::prelude::*;
 
+use crate::batch::Problems;
 use crate::convert::Object;
 use crate::error::{OrRaise, invalid};
 use crate::network::Network;
 use crate::plan::{Flown, Plan};
 use crate::problem::Problem;
-use crate::table::Problems;
 use crate::vehicle::{BuiltIn, Either, Vehicle, either};
 use crate::watch::{self, Progress, interruptibly, watch};
 
@@ -102,7 +102,7 @@ impl<M: BuiltIn> Pool<M> {
     ) -> PyResult<Vec<Plan>> {
         let Some(count) = NonZeroUsize::new(problems.len()) else { return Ok(Vec::new()) };
         progress.expect(count.get());
-        let solver = crate::convert::set(self.original.clone(), limit, Solver::with_time_limit);
+        let solver = set(self.original.clone(), limit, Solver::with_time_limit);
         let labelled = problems.into_iter().map(|problem| match progress.is_stopped() {
             true => Err(Halt::Stopped),
             false => Ok((problem.clone(), problem)),

@@ -1,10 +1,12 @@
 //! Many flights in gusts.
 
 use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
 
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
-use orni::planner::{Runs, Simulation, SimulationSettings, simulate_until};
+use orni::Budget;
+use orni::planner::{LoopPlan, Odds, Peaks, Runs, Simulation, SimulationSettings};
 use pyo3::prelude::*;
 
 use crate::convert::{Object, encode};
@@ -14,50 +16,101 @@ use crate::plan::{Flown, Plan};
 use crate::planner::{Planner, Pool};
 use crate::problem::Problem;
 use crate::vehicle::{BuiltIn, either};
-use crate::watch::{Progress, on_threads, watch};
+use crate::watch::{self, Progress, on_threads, watch};
 
 /// One loop's fields, and its paths as rows of x, y and z.
 type Loop<'py> = (Object<'py>, Vec<Bound<'py, PyArray2<f64>>>);
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Options {
+    runs: usize,
+    seed: u64,
+    replan_rate: Option<f64>,
+    margin: Option<f64>,
+    threads: Option<NonZeroUsize>,
+}
+
+impl Options {
+    fn settings(&self) -> SimulationSettings {
+        let mut settings = SimulationSettings::default();
+        (settings.runs, settings.seed) = (self.runs, self.seed);
+        settings.replanning = replan_settings(self.margin, None);
+        settings.replan_rate = self.replan_rate.unwrap_or(settings.replan_rate);
+        settings
+    }
+
+    fn simulate<M: BuiltIn>(
+        &self,
+        pool: &Pool<M>,
+        problem: &Problem,
+        progress: &Progress,
+    ) -> PyResult<(Plan, [Runs; 2], String)> {
+        let (planner, problem) = (pool.hybrid()?, problem.own::<M>().or_raise()?);
+        progress.expect(self.runs);
+        let simulation = on_threads(self.threads, || {
+            let on_run = || progress.step_or_unwind();
+            orni::planner::simulate(planner, &problem, &self.settings(), on_run)
+        })?;
+        let svg = orni_cli::plot::fan(&problem, &simulation).or_raise()?;
+        let Simulation { plan, open_loop, closed_loop, .. } = simulation;
+        let flown = Flown { model: pool.model.clone(), problem, plan };
+        Ok((flown.into(), [open_loop, closed_loop], svg))
+    }
+
+    fn plan_loop<M: BuiltIn>(
+        &self,
+        pool: &Pool<M>,
+        problem: &Problem,
+        limit: Option<Duration>,
+        progress: &Progress,
+    ) -> PyResult<(Plan, Peaks, Odds, String)> {
+        let (planner, problem) = (pool.hybrid()?, problem.own::<M>().or_raise()?);
+        progress.expect(self.runs);
+        let found = on_threads(self.threads, || {
+            let began = Instant::now();
+            let is_late = || limit.is_some_and(|limit| began.elapsed() >= limit);
+            let expired = || progress.is_stopped() || is_late();
+            let (budget, on_run) = (Budget::until(&expired), || progress.step_or_unwind());
+            orni::planner::plan_loop(planner, &problem, &self.settings(), budget, on_run)
+        })?;
+        let LoopPlan { plan, peaks, readings, attempts, odds, planning_time, .. } = found;
+        let flown = Flown { model: pool.model.clone(), problem, plan };
+        let svg = flown.draw(&peaks, &readings)?;
+        Ok((Plan::from(flown).timed(planning_time, &attempts), peaks, odds, svg))
+    }
+}
 
 /// Returns the plan, the open loop, the closed loop and their drawing.
 #[pyfunction]
 pub fn simulate<'py>(
     planner: &Planner,
     problem: &Problem,
-    options: (usize, u64, Option<f64>, Option<f64>),
-    threads: Option<NonZeroUsize>,
+    options: Options,
     listener: &Object<'py>,
 ) -> PyResult<(Plan, Loop<'py>, Loop<'py>, String)> {
-    let ((runs, seed, replan_rate, margin), mut settings) =
-        (options, SimulationSettings::default());
-    (settings.runs, settings.seed, settings.replanning) =
-        (runs, seed, replan_settings(margin, None));
-    settings.replan_rate = replan_rate.unwrap_or(settings.replan_rate);
     let (plan, [open, closed], svg) = watch(
         listener,
-        |progress| either!(&planner.0, pool => fly(pool, problem, &settings, threads, progress)),
+        |progress| either!(&planner.0, pool => options.simulate(pool, problem, progress)),
     )?;
     Ok((plan, split(listener.py(), open)?, split(listener.py(), closed)?, svg))
 }
 
-fn fly<M: BuiltIn>(
-    pool: &Pool<M>,
+/// Returns the plan, its peaks, its odds and its drawing.
+#[pyfunction]
+pub fn plan_loop<'py>(
+    planner: &Planner,
     problem: &Problem,
-    settings: &SimulationSettings,
-    threads: Option<NonZeroUsize>,
-    progress: &Progress,
-) -> PyResult<(Plan, [Runs; 2], String)> {
-    let (planner, problem) = (pool.hybrid()?, problem.own::<M>().or_raise()?);
-    progress.expect(settings.runs);
-    let on_run = || {
-        let _ = progress.step();
-    };
-    let simulation = on_threads(threads, || {
-        simulate_until(planner, &problem, settings, on_run, || progress.is_stopped())
-    })?;
-    let svg = orni_cli::plot::fan(&problem, &simulation).or_raise()?;
-    let Simulation { plan, open_loop, closed_loop, .. } = simulation;
-    Ok((Flown { model: pool.model.clone(), problem, plan }.into(), [open_loop, closed_loop], svg))
+    options: Options,
+    time_limit: Option<f64>,
+    listener: &Object<'py>,
+) -> PyResult<(Plan, Object<'py>, Object<'py>, String)> {
+    let (py, limit) = (listener.py(), watch::time_limit(time_limit)?);
+    let (plan, peaks, odds, svg) = watch(
+        listener,
+        |progress| either!(&planner.0, pool => options.plan_loop(pool, problem, limit, progress)),
+    )?;
+    Ok((plan, encode(py, &peaks)?, encode(py, &odds)?, svg))
 }
 
 fn split(py: Python<'_>, mut runs: Runs) -> PyResult<Loop<'_>> {

@@ -4,9 +4,10 @@ use std::num::NonZeroUsize;
 
 use orni::nn::Epoch;
 use orni::planner::{NeuralProposer, ProposerTraining, Trainable, Training};
+use orni_cli::set;
 use pyo3::prelude::*;
 
-use crate::convert::{Object, encode, set};
+use crate::convert::{Object, encode};
 use crate::data::Dataset;
 use crate::error::OrRaise;
 use crate::network::{Kind, Network};

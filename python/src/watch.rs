@@ -19,6 +19,9 @@ const POLL: Duration = Duration::from_millis(50);
 /// The usual main thread's, which the command works on (bytes).
 const STACK: usize = 8 << 20;
 
+/// What stopped work unwinds with. It is no panic, so nothing is printed.
+struct Stopped;
+
 /// What the work and its watcher share.
 #[derive(Default)]
 pub struct Progress {
@@ -41,6 +44,13 @@ impl Progress {
     pub fn step(&self) -> ControlFlow<()> {
         self.done.fetch_add(1, Relaxed);
         self.flow()
+    }
+
+    /// As [`step`](Self::step), for work that has no way to be stopped: it unwinds to [`watch`].
+    pub fn step_or_unwind(&self) {
+        if self.step().is_break() {
+            panic::resume_unwind(Box::new(Stopped));
+        }
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -91,8 +101,11 @@ pub fn watch_keeping<T: Send>(
             }
         };
         progress.stopped.store(true, Relaxed);
-        let made = py.detach(|| worker.join()).unwrap_or_else(|cause| panic::resume_unwind(cause));
-        Ok((made, interruption))
+        match (py.detach(|| worker.join()), interruption) {
+            (Ok(made), interruption) => Ok((made, interruption)),
+            (Err(cause), Some(interruption)) if cause.is::<Stopped>() => Err(interruption),
+            (Err(cause), _) => panic::resume_unwind(cause),
+        }
     })
 }
 

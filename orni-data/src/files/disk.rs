@@ -16,7 +16,7 @@ const MAX_LINKS: usize = 40;
 static TEMPORARIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// Opens a file that is not known to be longer than `limit` bytes. A pipe has no known length.
-pub(super) fn open_limited(path: &Path, limit: u64) -> Result<File, FileError> {
+pub fn open_limited(path: &Path, limit: u64) -> Result<File, FileError> {
     let open = || {
         let file = File::open(path)?;
         if file.metadata()?.len() > limit { Err(FileCause::TooLarge(limit)) } else { Ok(file) }

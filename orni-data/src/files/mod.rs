@@ -10,7 +10,7 @@ mod text;
 use std::fs::File;
 use std::path::Path;
 
-pub use disk::{abandon_writes, read_limited, read_text, write_atomically};
+pub use disk::{abandon_writes, open_limited, read_limited, read_text, write_atomically};
 pub use error::{FileCause, FileError};
 use orni_dynamics::Vehicle;
 pub use ospa::OspaImport;

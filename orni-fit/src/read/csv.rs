@@ -1,8 +1,9 @@
 //! The log CSV, and the command log that may go with any log.
 
+use std::io::Read;
 use std::path::Path;
 
-use orni_data::{FileError, Table};
+use orni_data::{FileError, Table, open_limited};
 
 use super::axes::{Axes, Axis};
 use super::mapping::{Commands, Mapping, Source};
@@ -28,8 +29,9 @@ struct Mapped {
 
 impl Mapped {
     /// The first `required` of the `channels` must be in the file.
-    fn open<'a>(
+    fn new<'a>(
         path: &Path,
+        text: impl Read + Send + 'static,
         channels: impl Iterator<Item = (&'static str, Option<&'a Source>)>,
         required: usize,
     ) -> Result<Self, FileError> {
@@ -47,7 +49,10 @@ impl Mapped {
             ));
             names.extend(source.times.as_deref());
         }
-        Ok(Self { table: Table::open(path, &names[..required], &names[required..])?, channels })
+        Ok(Self {
+            table: Table::new(path, text, &names[..required], &names[required..])?,
+            channels,
+        })
     }
 
     fn has(&self, name: &str) -> bool {
@@ -107,6 +112,7 @@ pub(super) fn refuse_mapped(
 
 pub(super) fn read(
     path: &Path,
+    text: impl Read + Send + 'static,
     mapping: &Mapping,
     channels: &[Channel],
     log: &mut Log,
@@ -120,7 +126,7 @@ pub(super) fn read(
         .chain(QUATERNION)
         .chain(channels.iter().map(|channel| channel.name()));
     let mut rows =
-        Mapped::open(path, names.map(|name| (name, mapping.source(name))), REQUIRED.len())?;
+        Mapped::new(path, text, names.map(|name| (name, mapping.source(name))), REQUIRED.len())?;
 
     let has_angles = ANGLES.iter().all(|name| rows.has(name));
     let has_quaternion = QUATERNION.iter().all(|name| rows.has(name));
@@ -161,8 +167,8 @@ pub(super) fn read_commands(
     log: &mut Log,
 ) -> Result<(), FileError> {
     let channels = wanted.iter().map(|channel| (channel.name(), mapping.source(channel.name())));
-    let mut rows =
-        Mapped::open(path, [("time", Some(&commands.time))].into_iter().chain(channels), 1)?;
+    let columns = [("time", Some(&commands.time))].into_iter().chain(channels);
+    let mut rows = Mapped::new(path, open_limited(path, Table::MAX_BYTES)?, columns, 1)?;
     let found: Vec<_> = wanted.extract_if(.., |channel| rows.has(channel.name())).collect();
     if found.is_empty() {
         let names = Channel::ALL.map(Channel::name).join(", ");
