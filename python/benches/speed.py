@@ -167,9 +167,9 @@ def flights(folder: Path) -> Iterator[tuple[str, Work, Work]]:
     for scenario, updates in [(HALL, 150), (POWER_LINE, 1500)]:
         yield f"pilot: {scenario.stem}, {updates:,} updates", *replay(scenario, updates)
     for runs in (4, 60):
-        for verb, function in [("simulate", orni.simulate), ("plan", orni.plan_loop)]:
-            theirs = command(verb, HALL, "--vehicle", "bird", "--runs", runs, "--json")
-            yield f"{function.__name__}: hall, {runs} runs", partial(fly, function, runs), theirs
+        job = (HALL, "--vehicle", "bird", "--runs", runs, "--json")
+        yield f"simulate: hall, {runs} runs", partial(fly, orni.simulate, runs), command("simulate", *job)
+        yield f"plan_loop: hall, {runs} runs", partial(fly, orni.plan_loop, runs), command("plan", *job)
     for count in (1, 16):
         logs = [record(seed) for seed in range(count)]
         files = [saved(log, folder / f"log-{index}.csv") for index, log in enumerate(logs)]

@@ -19,11 +19,12 @@ def record(seed: int, seconds: float = 8.0) -> pd.DataFrame:
     problem = orni.Problem(TRUTH.cruise(z=30.0), orni.Goal(50.0, 30.0), disturbances=CALM)
     plant, rows = orni.Plant(TRUTH, problem, seed=seed), []
     for tick in range(round(seconds / PERIOD)):
-        if tick % 30 == 0:
-            tail = random.uniform(-0.16, -0.02)
+        seen = plant.measure().state
+        if tick % 25 == 0:
+            # As a pilot would, it pushes when the nose is high. Otherwise the bird loops.
+            tail = random.uniform(-0.22, -0.04) + 0.3 * seen.pitch
         if tick % 120 == 0:
             frequency, roll = random.choice([0.0, 3.0, 4.0, 5.0]), random.uniform(-0.35, 0.35)
-        seen = plant.measure().state
         pose = {name: getattr(seen, name) for name in ("x", "y", "z", "roll", "pitch", "heading")}
         commands = {"tail_command": tail, "frequency_command": frequency, "roll_command": roll}
         time, energy = plant.time, plant.energy

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, overload
+from typing import Any, Literal, TypeAlias, cast, overload
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ._problem import Problem, checked
 from ._state import Maneuver, State
 from ._values import Columns, Drawable, FilePath, columns_of, each, fault_name
 from ._vehicle import AnyVehicle, compiled
+
+Status: TypeAlias = Literal["reached", "not_found", "out_of_budget"]
+Route: TypeAlias = Literal["given", "network", "search"]
 
 
 @dataclass(frozen=True)
@@ -66,14 +69,14 @@ class Plan(Drawable):
         return self._core.is_safe
 
     @property
-    def status(self) -> Literal["reached", "not_found", "out_of_budget"]:
+    def status(self) -> Status:
         """How planning ended. Unless it is reached, the plan is the best that was found."""
-        return self._fields["status"]
+        return cast(Status, self._fields["status"])
 
     @property
-    def route(self) -> Literal["given", "network", "search"]:
+    def route(self) -> Route:
         """How it was found."""
-        return self._fields["route"]
+        return cast(Route, self._fields["route"])
 
     @property
     def fault(self) -> str | None:

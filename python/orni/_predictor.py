@@ -11,7 +11,7 @@ from ._network import Architecture, LearnedModel
 from ._planner import Planner
 from ._problem import Problem, checked
 from ._state import PLANAR_FIELDS, State
-from ._values import Columns, Drawable, Floats, expect, floats
+from ._values import Columns, Drawable, Floats, expect, finite
 from ._vehicle import AnyVehicle, compiled
 
 NAMES = list(State.__dataclass_fields__)[:PLANAR_FIELDS]
@@ -72,5 +72,5 @@ class Predictor(Planner):
             measured: Rows of the states after the start, one each time step. Each state is then predicted
                 from those before it, as `seq2seq` is meant to be run.
         """
-        known = [] if measured is None else floats("measured", measured, None, PLANAR_FIELDS).tolist()
+        known = [] if measured is None else finite("measured", measured, None, PLANAR_FIELDS).tolist()
         return Prediction(*self._predictor.predict(checked(problem), known), problem, self._vehicle)

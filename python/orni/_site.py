@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from _orni import core
 
-from ._values import Floats, Value, each, floats, rows, spatial, vector
+from ._values import Floats, Value, each, finite, rows, spatial, vector
 
 
 @dataclass(frozen=True)
@@ -90,15 +90,12 @@ class Site(Value):
             "prisms": [Prism(**prism) for prism in fields.get("prisms", ())],
             "rods": [Rod(**rod) for rod in fields.get("rods", ())],
         }
-        still = {} if any(fields.get("wind", ())) else {"wind": None}
+        still: dict[str, Any] = {} if any(fields.get("wind", ())) else {"wind": None}
         return cls(**fields | solids | still)
 
     def room(self, points: ArrayLike) -> Floats:
         """Return how far each row of `(x, y, z)` is beyond the clearance (m); negative inside it."""
-        array = floats("points", points, None, 3)
-        if not np.isfinite(array).all():
-            raise ValueError("points must be finite")
-        return np.array(self._core.room(array.tolist()), np.float64)
+        return np.array(self._core.room(finite("points", points, None, 3).tolist()), np.float64)
 
     def __repr__(self) -> str:
         parts = [f"{name}={value}" for name in ("wind", "clearance", "ceiling") if (value := getattr(self, name))]

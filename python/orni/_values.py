@@ -1,7 +1,6 @@
 """What the package's values have in common, and the checks of arguments."""
 
 import dataclasses
-import operator
 import os
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -87,30 +86,41 @@ def each(name: str, values: Iterable[T], kind: type) -> tuple[T, ...]:
 def whole(name: str, value: T, least: int = 1) -> T:
     """Check a count or a seed, unless it is `None`."""
     if value is not None:
-        if not hasattr(value, "__index__"):
+        if not isinstance(value, int | np.integer):
             raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
-        if not least <= operator.index(value) < 2**64:
+        if not least <= int(value) < 2**64:
             raise ValueError(f"{name} is {value}, but must be from {least} to 2**64 - 1")
     return value
 
 
 def floats(name: str, values: Any, *shape: int | None) -> Floats:
     """Return real numbers in a `shape`, where `None` is any length."""
-    wanted = str(shape).replace("None", "n")
     try:
         array = np.asarray(values)
     except ValueError:
-        raise ValueError(f"{name} must have the shape {wanted}, but its rows differ in length") from None
+        raise wrong_shape(name, shape, "rows of different lengths") from None
     if array.shape == (0,) and shape[0] is None:
         return np.empty([length or 0 for length in shape])
     # NumPy would turn text, dates and complex numbers into floats without complaint.
     if array.dtype.kind not in "fiu":
         raise TypeError(f"{name} must hold real numbers, not {array.dtype}")
     if array.ndim != len(shape) or any(n not in (None, found) for n, found in zip(shape, array.shape, strict=True)):
-        raise ValueError(f"{name} must have the shape {wanted}, not {array.shape}")
-    if np.ma.isMaskedArray(values):
+        raise wrong_shape(name, shape, array.shape)
+    if array is not values and isinstance(values, np.ma.MaskedArray):
         array = np.where(np.ma.getmaskarray(values), np.nan, array)
-    return np.require(array, np.float64, ["ALIGNED", "C_CONTIGUOUS"])
+    # The copy is aligned and in the machine's byte order, as Rust needs.
+    return array.astype(np.float64)
+
+
+def wrong_shape(name: str, wanted: tuple[int | None, ...], found: object) -> ValueError:
+    return ValueError(f"{name} must have the shape {str(wanted).replace('None', 'n')}, not {found}")
+
+
+def finite(name: str, values: Any, *shape: int | None) -> Floats:
+    array = floats(name, values, *shape)
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite")
+    return array
 
 
 def vector(name: str, values: Any, length: int) -> tuple[float, ...]:
@@ -123,10 +133,16 @@ def rows(name: str, values: Any, width: int, count: int | None = None) -> tuple[
 
 def spatial(name: str, values: Any) -> tuple[float, ...]:
     """Return `(x, y, z)` for that or for `(x, z)`."""
+    # A control loop comes here at every step, so its usual forms go round the slower checks.
+    match values.tolist() if type(values) is np.ndarray else values:
+        case (float(x), float(y), float(z)):
+            return (x, y, z)
+        case (float(x), float(z)):
+            return (x, 0.0, z)
     given = floats(name, values, None).tolist()
     if len(given) not in (2, 3):
         raise ValueError(f"{name} must be (x, z) or (x, y, z), not {len(given)} numbers")
-    return tuple(given) if len(given) == 3 else (given[0], 0.0, given[1])
+    return spatial(name, given)
 
 
 def fault_name(fault: str | Mapping[str, str] | None) -> str | None:

@@ -151,6 +151,8 @@ fn fly_all<M: Flyer, D: Driver<M>>(
         on_run();
         Ok(run)
     };
-    let runs = (0..settings.runs).into_par_iter().map(run).collect::<Result<_, SetupError>>()?;
+    // A caller may cancel by unwinding from `on_run`, and then no more runs may begin.
+    let numbers = (0..settings.runs).into_par_iter().panic_fuse();
+    let runs = numbers.map(run).collect::<Result<_, SetupError>>()?;
     Ok(Runs::of(runs).expect("there is a run"))
 }
