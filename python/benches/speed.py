@@ -152,6 +152,8 @@ def threads(_: Path) -> None:
     for name, planner, table in [("4,000 glides", PLANNER, glides(4000)), ("1,000 turns", BIRD_PLANNER, turns(1000))]:
         problems = problems_of(planner, table)
         compare(name, partial(share, planner, problems, 1), partial(share, planner, problems, 2))
+        one, two = (partial(planner.plan_all, problems, threads=count, progress=False) for count in (1, 2))
+        compare("  the same on Rust's threads", one, two)
 
 
 def flights(folder: Path) -> Iterator[tuple[str, Work, Work]]:

@@ -57,6 +57,23 @@ def test_another_thread_runs_during_a_call_and_can_interrupt_it(long_calls):
         long_calls["simulate"](progress=False)
 
 
+def test_planning_releases_the_gil(planner, glide):
+    problems, interval = [glide] * 100_000, sys.getswitchinterval()
+
+    def work():
+        while problems:
+            planner.plan(problems.pop())
+
+    # The interpreter now leaves the worker alone until it lets go by itself.
+    sys.setswitchinterval(1000)
+    (worker := threading.Thread(target=work)).start()
+    left = len(problems)
+    problems.clear()
+    sys.setswitchinterval(interval)
+    worker.join()
+    assert left > 0
+
+
 def test_progress_rises_to_the_total(planner, table):
     reports = []
     planner.plan_all(table | {"goal_x": np.linspace(50, 80, 3000)}, progress=lambda *report: reports.append(report))
