@@ -15,6 +15,8 @@ pub(super) type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, FlightModel>;
 const DETOURS: [f64; 4] = [0.3, 0.6, 1.0, 1.6];
 /// Settings with no more room than this many maneuvers cannot hold a divided plan.
 const LEAST_ROOM: usize = 48;
+/// A microcontroller has no flash to spare for the stage-wise solver, so every use asks this.
+const LINKED: bool = !cfg!(target_os = "none");
 /// The longest glide to leave whole, in natural times: in a plan without flaps, and in one with them.
 const GLIDE_PARTS: [f64; 2] = [0.4, 0.8];
 /// It grows by this share of the flight's time: in the open, and where places along the way matter.
@@ -47,15 +49,16 @@ pub(super) struct Stages {
 
 impl Stages {
     pub(super) fn new(HybridSettings { max_maneuvers: room, .. }: HybridSettings) -> Self {
-        let solver = (room > LEAST_ROOM).then(|| LongRefinement::new(room));
+        let solver = (room > LEAST_ROOM && LINKED).then(|| LongRefinement::new(room));
         let nearest = Vec::with_capacity(if solver.is_some() { room } else { 0 });
         Self { solver, room, nearest: (nearest, f64::INFINITY) }
     }
 
-    /// Forgets the nearest miss, and makes it the `guess` if there was one.
-    pub(super) fn take_nearest(&mut self, guess: &mut Vec<Maneuver>) -> bool {
+    /// Makes the nearest miss the `guess` and forgets it. Returns its violation.
+    pub(super) fn take_nearest(&mut self, guess: &mut Vec<Maneuver>) -> f64 {
         guess.clone_from(&self.nearest.0);
-        core::mem::replace(&mut self.nearest.1, f64::INFINITY).is_finite()
+        self.nearest.0.clear();
+        core::mem::replace(&mut self.nearest.1, f64::INFINITY)
     }
 
     /// Whether a plan may hold this many maneuvers.
@@ -71,7 +74,7 @@ impl Stages {
         source: Source,
         work: Work,
     ) -> bool {
-        let Some(solver) = &mut self.solver else {
+        let Some(solver) = self.solver.as_mut().filter(|_| LINKED) else {
             return match work {
                 Work::Brief => attempts.refine(source, Effort::BRISK),
                 Work::Thorough => attempts.refine(source, Effort::THOROUGH),
