@@ -38,13 +38,20 @@ impl<'a> Budget<'a> {
         Self { deadlines: end.map(|end| [end - limit / 3, end - limit / 10]), ..Self::default() }
     }
 
+    /// The same, but it also ends once `expired` returns true, as for [`until`](Self::until).
+    #[must_use]
+    pub fn or_until(self, expired: &'a dyn Fn() -> bool) -> Self {
+        Self { expired: Some(expired), ..self }
+    }
+
     /// Whether the deadline for planning, or for `verifying`, has passed. `None` if there is none.
     fn is_past(&self, verifying: bool) -> Option<bool> {
+        let expired = self.expired.filter(|_| !verifying).map(|expired| expired());
         #[cfg(feature = "std")]
-        if let Some(deadlines) = self.deadlines {
+        if let Some(deadlines) = self.deadlines.filter(|_| expired != Some(true)) {
             return Some(std::time::Instant::now() >= deadlines[usize::from(verifying)]);
         }
-        self.expired.filter(|_| !verifying).map(|expired| expired())
+        expired
     }
 }
 
@@ -170,5 +177,13 @@ mod tests {
     #[test]
     fn a_time_that_has_passed_gives_verification_no_grace() {
         assert!(!Meter::new(Budget::time(core::time::Duration::ZERO)).spend_verifying(1));
+    }
+
+    #[cfg(feature = "std")]
+    #[test]
+    fn a_time_can_be_ended_early() {
+        let hour = Budget::time(core::time::Duration::from_secs(3600));
+        assert!(Meter::new(hour.or_until(&|| false)).spend(1));
+        assert!(!Meter::new(hour.or_until(&|| true)).spend(1));
     }
 }

@@ -32,7 +32,7 @@ class Planner:
 
         Args:
             problem: What to plan.
-            time_limit: Return the best plan so far after this long (s).
+            time_limit: Return the best plan so far within this time, verification included (s).
             work: Or after this many steps of integration, which gives the same plan every time.
 
         Raises:

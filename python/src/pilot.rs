@@ -42,7 +42,9 @@ impl<M: BuiltIn> Guided<M> {
     fn prepare(&mut self, start: &Object<'_>) -> PyResult<Plan> {
         let (py, start) = (start.py(), own_state::<M>(start)?);
         let plan = py.detach(|| {
-            interruptibly(None, |budget| self.replanner.prepare_within(start, budget).cloned())
+            interruptibly(Budget::default(), |budget| {
+                self.replanner.prepare_within(start, budget).cloned()
+            })
         });
         let plan = plan?.or_raise()?;
         Ok(self.wrap(plan))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use orni::data::write_atomically;
 use orni::dynamics::AveragedManeuver;
 use orni::planner::{Attempt, Peaks, Reading, setpoint_columns, setpoint_row, write_setpoints};
-use orni::{Fault, Route, Status};
+use orni::{Budget, Fault, Route, Status};
 use pyo3::prelude::*;
 
 use crate::convert::{Numbers, Object, decode, encode, own_maneuver, transpose};
@@ -245,7 +245,7 @@ pub fn verify(
         let mut plan = orni::Plan::from(own.collect::<PyResult<Vec<_>>>()?);
         if refine {
             let mut refiner = orni::Refiner::new(*model.vehicle()).or_raise()?;
-            interruptibly(None, |budget| refiner.refine(&problem, budget, &mut plan))?
+            interruptibly(Budget::default(), |budget| refiner.refine(&problem, budget, &mut plan))?
                 .or_raise()?;
         } else {
             orni::planner::verify(&**model, &problem, &mut plan);

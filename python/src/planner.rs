@@ -83,10 +83,8 @@ impl<M: BuiltIn> Pool<M> {
         let problem = problem.own::<M>().or_raise()?;
         let spare = self.idle().pop();
         let mut solver = spare.unwrap_or_else(|| self.original.clone());
-        let solved = match work {
-            Some(steps) => Ok(solver.solve_within(&problem, Budget::work(steps))),
-            None => interruptibly(limit, |budget| solver.solve_within(&problem, budget)),
-        };
+        let budget = work.map(Budget::work).or(limit.map(Budget::time)).unwrap_or_default();
+        let solved = interruptibly(budget, |budget| solver.solve_within(&problem, budget));
         let plan = solved.and_then(OrRaise::or_raise);
         let plan = plan.map(|solution| self.wrap(problem, solution, solver.attempts()));
         self.idle().push(solver);

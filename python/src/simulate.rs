@@ -1,7 +1,7 @@
 //! Many flights in gusts.
 
 use std::num::NonZeroUsize;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
@@ -68,10 +68,8 @@ impl Options {
         let (planner, problem) = (pool.hybrid()?, problem.own::<M>().or_raise()?);
         progress.expect(self.runs);
         let found = on_threads(self.threads, || {
-            let began = Instant::now();
-            let is_late = || limit.is_some_and(|limit| began.elapsed() >= limit);
-            let expired = || progress.is_stopped() || is_late();
-            let (budget, on_run) = (Budget::until(&expired), || progress.step_or_unwind());
+            let (is_stopped, on_run) = (|| progress.is_stopped(), || progress.step_or_unwind());
+            let budget = limit.map_or_else(Budget::default, Budget::time).or_until(&is_stopped);
             orni::planner::plan_loop(planner, &problem, &self.settings(), budget, on_run)
         })?;
         let LoopPlan { plan, peaks, readings, attempts, odds, planning_time, .. } = found;

@@ -119,11 +119,8 @@ pub fn on_threads<T: Send, E: std::fmt::Display + Send + 'static>(
     pool.stack_size(STACK).build().or_raise()?.install(work).or_raise()
 }
 
-/// Plans on this thread, without the lock, until `limit` has passed or a signal's handler raises.
-pub fn interruptibly<T>(
-    limit: Option<Duration>,
-    plan: impl FnOnce(Budget<'_>) -> T,
-) -> PyResult<T> {
+/// Plans on this thread, without the lock, until `budget` is spent or a signal's handler raises.
+pub fn interruptibly<T>(budget: Budget<'_>, plan: impl FnOnce(Budget<'_>) -> T) -> PyResult<T> {
     let (began, next_poll, raised) = (Instant::now(), Cell::new(POLL), OnceCell::new());
     let expired = || {
         let elapsed = began.elapsed();
@@ -133,9 +130,9 @@ pub fn interruptibly<T>(
                 let _ = raised.set(error);
             }
         }
-        raised.get().is_some() || limit.is_some_and(|limit| elapsed >= limit)
+        raised.get().is_some()
     };
-    let made = plan(Budget::until(&expired));
+    let made = plan(budget.or_until(&expired));
     raised.into_inner().map_or(Ok(made), Err)
 }
 
