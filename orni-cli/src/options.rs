@@ -123,7 +123,7 @@ impl Threads {
     }
 
     /// Starts the threads that generation, evaluation and simulation work on.
-    pub fn start_pool(self) -> Result<()> {
+    pub(crate) fn start_pool(self) -> Result<()> {
         Ok(rayon::ThreadPoolBuilder::new().num_threads(self.count().get()).build_global()?)
     }
 }
@@ -157,4 +157,16 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let numbers = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
     let found = numbers.len();
     numbers.try_into().map_err(|_| format!("expected {N} numbers with commas between, not {found}"))
+}
+
+/// Applies a builder's `setter` if the option was given.
+pub fn set<Builder, T>(
+    builder: Builder,
+    value: Option<T>,
+    setter: fn(Builder, T) -> Builder,
+) -> Builder {
+    match value {
+        Some(value) => setter(builder, value),
+        None => builder,
+    }
 }

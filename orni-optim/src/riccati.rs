@@ -214,6 +214,7 @@ const SIDES: [f64; 2 * MAX_CONTROLS] = [-1.0, 1.0, -1.0, 1.0, -1.0, 1.0, -1.0, 1
 /// One Newton step of the interior-point method.
 impl<D: Dimensions> Riccati<D> {
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "constant bounds unroll, and stay in registers")]
     fn backward<V: Real<Scalar = f64>>(&mut self, zero: V, weights: Weights, barrier: f64) {
         let (size, nothing) = (D::STATES + D::CONTROLS, Line([zero; 2]));
         // The cost to go: its Hessian, with its gradient in the last column.

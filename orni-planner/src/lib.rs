@@ -54,8 +54,8 @@ mod stored;
 pub use attempts::{Attempt, HybridSettings, Source};
 #[cfg(feature = "files")]
 pub use files::{
-    AnyVehicle, ProblemRow, ProblemTable, load_airframe, load_scenario, load_vehicle, vehicle_toml,
-    write_setpoints,
+    AnyVehicle, ProblemRow, ProblemTable, load_airframe, load_scenario, load_vehicle,
+    setpoint_columns, setpoint_row, vehicle_toml, write_setpoints,
 };
 pub use hybrid::HybridPlanner;
 pub use instruments::Instruments;
@@ -87,7 +87,9 @@ pub use published::ospa::{OspaPlanner, OspaSettings};
 pub use refiner::Refiner;
 pub use replan::{ReplanSettings, Replanner};
 #[cfg(feature = "train")]
-pub use simulate::{Run, Runs, Simulation, SimulationSettings, simulate};
+pub use simulate::{
+    LoopPlan, Odds, Run, Runs, Simulation, SimulationSettings, Spread, plan_loop, simulate,
+};
 
 /// The proposer of a published-model vehicle.
 pub type Proposer = NeuralProposer<orni_dynamics::FlightModel>;
