@@ -39,8 +39,8 @@ pub enum Guidance {
     SafeGlide,
     /// The goal has been met. The command is an escape, in case the flight goes on.
     Finished,
-    /// The way to the goal led into the site or will not meet it, and has been left for an escape
-    /// that touches nothing. Another attempt may follow.
+    /// The way to the goal led into or too near the site, or will not meet it, and has been left for an
+    /// escape that touches nothing. Another attempt may follow.
     Aborting,
     /// The goal has been passed without being met. The command is an escape.
     Missed,

@@ -6,8 +6,11 @@ use orni_math::{Vector, distance, each, wrap_angle};
 use orni_trajectory::Meter;
 
 use crate::flyer::Flyer;
-use crate::predictor::{Controls, FREQUENCY, Point, Predictor, ROLL, TAIL, from_model, range};
+use crate::predictor::{
+    Controls, FREQUENCY, Point, Predictor, ROLL, TAIL, TUMBLE, TUMBLE_SPEED, from_model, range,
+};
 use crate::reference::stage_time;
+use crate::spread::{SAFE_LEEWAY, leeway, roughness};
 
 /// How far ahead an escape is checked (s). A shorter look lets a glide get too slow to climb from.
 const HORIZON: f64 = 5.0;
@@ -16,10 +19,13 @@ const PITCHES: [f64; 8] = [-0.1, 0.05, -0.3, 0.2, 0.35, 0.5, 0.65, 0.8];
 /// The frequencies and rolls that may be held, as shares of their ranges, the cheapest first.
 const FREQUENCIES: [f64; 4] = [0.0, 0.6, 0.8, 1.0];
 const ROLLS: [f64; 3] = [0.5, 0.0, 1.0];
-/// Where every other way ends in an impact, a glide at this pitch (rad) for one of these times (s)
-/// may gain the speed to zoom with.
-const DIVE: f64 = -0.6;
-const DIVE_TIMES: [f64; 4] = [0.0, 0.5, 0.9, 1.3];
+/// A pitch (rad) and a share of the frequency that cannot be held for long. A zoom clears what is just
+/// ahead, and a dive gains the speed to climb or flare with.
+const ZOOM: [f64; 2] = [0.9, 1.0];
+const DIVE: [f64; 2] = [-0.6, 0.0];
+/// While no way is clear, each is tried again after these openings, held for so long (s).
+const OPENINGS: [([f64; 2], f64); 6] =
+    [(DIVE, 0.0), (ZOOM, 0.6), (ZOOM, 1.1), (DIVE, 0.5), (DIVE, 0.9), (DIVE, 1.3)];
 /// A circle holds one of these rolls, as shares of the range, and one of these pitches (rad).
 const CIRCLE_ROLLS: [f64; 2] = [0.125, 0.875];
 const CIRCLE_PITCHES: [f64; 3] = [0.2, 0.05, 0.35];
@@ -30,16 +36,15 @@ const LONGEST_TURN: f64 = 20.0;
 /// The error in pitch that takes the tail from the middle to an end (rad), and its lead (s).
 const PITCH_BAND: f64 = 0.25;
 const PITCH_LEAD: f64 = 0.2;
-/// A residual this far past a limit is a tumble: 0.3 rad, or 1.5 m/s.
-const TUMBLE: f64 = 3.0;
-/// Any touch is worse than any flight that has none, and a tumble is as bad as this impact (m/s).
+/// Any touch is worse than any flight that has none.
 const TOUCH_COST: f64 = 100.0;
-const TUMBLE_SPEED: f64 = 12.0;
+/// The cost of each deviation of the spread that is lacking from a safe leeway.
+const CLOSE_COST: f64 = 2.0;
 /// An impact counts for this much less for each second that it is away, as a better way may yet open
 /// (m/s²).
 const POSTPONEMENT: f64 = 0.5;
-/// The room to keep beyond the clearance is as far as a gust carries in this time (s).
-const GUST_REACH: f64 = 1.5;
+/// The room to keep beyond the clearance in the usual disturbances (m).
+const ROOM: f64 = 0.45;
 /// About what flying one escape costs, in the steps of a budget.
 const WORK: usize = 400;
 /// An escape that costs less than this is not worth improving.
@@ -49,14 +54,16 @@ const GOOD_ENOUGH: f64 = 0.05;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Escape {
     pitch: f64,
-    /// It dives until this time (s).
-    pull_up: f64,
+    /// One of the [`OPENINGS`], and when it ends (s).
+    opening: ([f64; 2], f64),
     /// The height that a circle holds with its frequency (m).
     height: Option<f64>,
     controls: Controls,
     cost: f64,
     /// The speed of the touch or tumble that it ends in, if any (m/s).
     pub impact: Option<f64>,
+    /// Its least [`leeway`], of the places where it has less room than it would keep.
+    pub leeway: f64,
 }
 
 impl Escape {
@@ -73,21 +80,23 @@ impl Escape {
         controls[ROLL] = low[ROLL] + roll * (high[ROLL] - low[ROLL]);
         Self {
             pitch,
-            pull_up: f64::NEG_INFINITY,
+            opening: (DIVE, f64::NEG_INFINITY),
             height: None,
             controls,
             cost: f64::INFINITY,
             impact: None,
+            leeway: 0.0,
         }
     }
 
     /// The controls at `time` (s) and `point`. Without one, the tail is in the middle of its range.
     pub fn controls<M: Flyer>(&self, model: &M, time: f64, point: Option<&Point<M>>) -> Controls {
         let Some(point) = point else { return self.controls };
-        if time < self.pull_up {
-            return Self { pitch: DIVE, ..Self::glide(model) }.controls(model, time, Some(point));
+        let ([pitch, frequency], until) = self.opening;
+        if time < until {
+            return Self::new(model, pitch, frequency, ROLLS[0]).controls(model, time, Some(point));
         }
-        let [.., pitch, pitch_rate, _, _] = M::sensed(&point.motion.into());
+        let [.., pitch, pitch_rate, _, _] = M::sensed_in(&point.motion);
         let [low, high] = range(model, self.controls).map(|end| end[TAIL]);
         let error = (pitch - self.pitch + PITCH_LEAD * pitch_rate) / PITCH_BAND;
         let tail = self.controls[TAIL] + 0.5 * (high - low) * error;
@@ -128,21 +137,21 @@ impl Escape {
     ) -> Self {
         let mut best = self.flown(predictor, start, times);
         let rolls = if M::TURNING_CONTROL.is_some() { &ROLLS[..] } else { &ROLLS[..1] };
-        for dive in DIVE_TIMES {
+        for (opening, duration) in OPENINGS {
             for (&roll, frequency) in rolls.iter().flat_map(|roll| FREQUENCIES.map(|f| (roll, f))) {
                 for pitch in PITCHES {
                     if best.cost < GOOD_ENOUGH || !meter.spend(WORK) {
                         return best;
                     }
                     let other = Self::new(&predictor.model, pitch, frequency, roll);
-                    let other =
-                        Self { pull_up: times[0] + dive, ..other }.flown(predictor, start, times);
+                    let other = Self { opening: (opening, times[0] + duration), ..other }
+                        .flown(predictor, start, times);
                     if other.cost < best.cost - GOOD_ENOUGH {
                         best = other;
                     }
                 }
             }
-            if best.impact.is_none() {
+            if best.leeway > SAFE_LEEWAY {
                 break;
             }
         }
@@ -159,8 +168,9 @@ impl Escape {
         let (step, bare) =
             (0.5 * stage_time(&predictor.model), predictor.site.clone().with_clearance_scale(0.0));
         let (mut point, mut cost, mut time) = (*start, 0.0, 0.0);
-        let heading = |point: &Point<M>| M::sensed(&point.motion.into())[8];
-        let mut turned = 0.0f64;
+        let heading = |point: &Point<M>| M::sensed_in(&point.motion)[8];
+        let (mut turned, mut least) = (0.0f64, f64::INFINITY);
+        let spare = ROOM * roughness(&predictor.expected);
         while time < HORIZON || (self.height.is_some() && turned.abs() < TAU) {
             if time > LONGEST_TURN {
                 return Self { cost: TOUCH_COST, impact: None, ..self };
@@ -171,19 +181,22 @@ impl Escape {
             }
             let next = predictor.fly(&point, controls, step);
             let (chord, excess) = ([point.position(), next.position()], predictor.excess(&next));
-            let spare = predictor.expected.gust * GUST_REACH;
             let room = predictor.site.room([0.0; 3], chord, spare + 1.0, &mut ());
-            let touches = room <= 0.0 && bare.room([0.0; 3], chord, 1.0, &mut ()) <= 0.0;
-            if touches || excess > TUMBLE {
+            if room <= spare {
+                let gap = bare.room([0.0; 3], chord, 2.0, &mut ());
+                least = least.min(leeway(&predictor.expected, gap, time + step));
+            }
+            if least <= 0.0 || excess > TUMBLE {
                 let speed = distance(chord[0], chord[1]) / step;
                 let speed = if excess > TUMBLE { TUMBLE_SPEED } else { speed };
                 let cost = TOUCH_COST + speed - POSTPONEMENT * time;
-                return Self { cost, impact: Some(speed), ..self };
+                return Self { cost, impact: Some(speed), leeway: 0.0, ..self };
             }
             cost += step * ((spare - room).max(0.0) + excess.max(0.0));
             turned += wrap_angle(heading(&next) - heading(&point));
             (point, time) = (next, time + step);
         }
-        Self { cost, impact: None, ..self }
+        let cost = cost + CLOSE_COST * (SAFE_LEEWAY - least).max(0.0);
+        Self { cost, impact: None, leeway: least, ..self }
     }
 }

@@ -24,6 +24,11 @@ pub trait Flyer: Model {
     /// What is measured of `state`.
     fn sensed(state: &Self::State) -> Sensed;
 
+    /// The same from a `motion`, to the precision of `f32`. It is asked for at every measurement.
+    fn sensed_in(motion: &Self::Motion<f64>) -> Sensed {
+        Self::sensed(&(*motion).into())
+    }
+
     /// `state` with these values in place of its own.
     fn with_sensed(state: Self::State, sensed: Sensed) -> Self::State;
 
@@ -52,14 +57,22 @@ impl Flyer for FlightModel {
         FlightModel::with_errors(self, mass, drag)
     }
 
-    fn push(motion: &published::Motion<f64>, [x, _, z]: [f64; 3]) -> published::Motion<f64> {
-        let (sin, cos) = sin_cos(motion.path_angle);
-        let (speed, turn) = (x * cos + z * sin, (z * cos - x * sin) / motion.speed);
+    fn push(motion: &published::Motion<f64>, velocity: [f64; 3]) -> published::Motion<f64> {
+        let ([x, _, z], (sin, cos)) =
+            (velocity.map(|v| v as f32), sin_cos(motion.path_angle as f32));
+        let [speed, turn] =
+            [x * cos + z * sin, (z * cos - x * sin) / motion.speed as f32].map(f64::from);
         published::Motion { speed, path_angle: turn, attack: -turn, ..Vector::filled(0.0) }
     }
 
     fn sensed(&State { x, z, u, w, pitch, pitch_rate }: &State) -> Sensed {
         [x, 0.0, z, u, w, pitch, pitch_rate, 0.0, 0.0]
+    }
+
+    fn sensed_in(motion: &published::Motion<f64>) -> Sensed {
+        let (speed, (sin, cos)) = (motion.speed as f32, sin_cos(motion.attack as f32));
+        let [u, w] = [speed * cos, speed * sin].map(f64::from);
+        [motion.x, 0.0, motion.z, u, w, motion.pitch(), motion.pitch_rate, 0.0, 0.0]
     }
 
     fn with_sensed(_: State, [x, _, z, u, w, pitch, pitch_rate, ..]: Sensed) -> State {

@@ -38,6 +38,7 @@ mod pilot;
 mod plant;
 mod predictor;
 mod reference;
+mod spread;
 mod track;
 mod wing;
 
@@ -48,3 +49,4 @@ pub use measurement::Measurement;
 pub use pilot::{Handover, Pilot};
 #[cfg(feature = "plant")]
 pub use plant::Plant;
+pub use spread::roughness;

@@ -3,6 +3,7 @@
 use core::f64::consts::{FRAC_PI_2, PI};
 
 use orni_dynamics::{MAX_AIRSPEED, OutOfRange, State};
+use orni_trajectory::Disturbances;
 use orni_world::MAX_COORDINATE;
 use serde::{Deserialize, Serialize};
 
@@ -60,8 +61,20 @@ impl<S> Measurement<S> {
             OutOfRange::check(field, value, [-most, most], unit)
         })?;
         let covered = [orni_dynamics::MIN_AIRSPEED, MAX_AIRSPEED];
-        OutOfRange::check("measured airspeed", libm::hypot(u, w), covered, "m/s")
+        OutOfRange::check(
+            "measured airspeed",
+            f64::from(libm::sqrtf((u * u + w * w) as f32)),
+            covered,
+            "m/s",
+        )
     }
+}
+
+/// The noise on what is [`Sensed`](crate::Sensed), and then on the velocity over the ground.
+pub(crate) fn deviations(of: &Disturbances) -> [f64; 12] {
+    let (place, speed, angle) = (of.position_noise, of.velocity_noise, of.pitch_noise);
+    let rate = of.pitch_rate_noise;
+    [place, place, place, speed, speed, angle, rate, angle, angle, speed, speed, speed]
 }
 
 impl<S> From<S> for Measurement<S> {

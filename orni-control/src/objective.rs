@@ -7,7 +7,8 @@ use orni_trajectory::{Goal, Waypoint};
 use orni_world::Contact;
 
 use crate::flyer::Flyer;
-use crate::predictor::{Controls, FREQUENCY, Point, Predictor, range, to_model};
+use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, range, to_model};
+use crate::spread::roughness;
 
 /// Three for each control, five limits, two solids, the energy, and three for a waypoint.
 pub(crate) const RESIDUALS: usize = 20;
@@ -15,8 +16,6 @@ pub(crate) type Residuals = [f64; RESIDUALS];
 
 /// The end of a flight is moved along its path by at most this, to its closest approach (s).
 const MAX_SHIFT: f64 = 0.3;
-/// The gust that the weights are stated for (m/s).
-const USUAL_GUST: f64 = 0.3;
 /// A miss is measured in a share of the goal's tolerance, which is taken to be within these (m).
 const UNITS_IN_TOLERANCE: f64 = 2.0;
 const MISS_UNITS: [f64; 2] = [0.03, 0.2];
@@ -35,13 +34,8 @@ const FIDELITY: f64 = 1.2;
 /// For going further from the middle than the free share, which keeps authority for gusts.
 const RESERVE: f64 = 2.0;
 const FREE_TRAVEL: f64 = 0.1;
-/// For the rates of the tail, the frequency and the roll. The published model's tail has so little
-/// travel that it is weighed like a frequency.
-const CHATTER: Controls = [0.07, 0.04, 0.07];
 /// A change is taken to be spread over at least this long (s).
 const SHORTEST_HOLD: f64 = 0.02;
-/// The cost of a second at the plan's mean power.
-const ENERGY: f64 = 0.3;
 
 /// The margin from a limit in the usual gusts, and the weight on using it up (per √s).
 const LIMIT_MARGIN: f64 = 0.9;
@@ -52,14 +46,48 @@ const ROOM: f64 = 0.5;
 const CROWDING: f64 = 15.0;
 const INTRUSION: f64 = 100.0;
 
-/// A weight, and margins of speed (m/s) and angle (rad) on arrival in the usual gusts. The narrow
-/// ones are kept firmly, and the wide ones if that is cheap.
+/// A weight, and margins of speed (m/s) and angle (rad) on arrival in the usual gusts, which are kept
+/// firmly.
 const NARROW_ARRIVAL: [f64; 3] = [14.0, 0.1, 0.03];
-const WIDE_ARRIVAL: [f64; 3] = [2.5, 0.15, 0.05];
-/// Feedback that has only the tail cannot trim the speed late, so it aims slower.
-const WIDE_ARRIVAL_ON_TAIL: [f64; 3] = [3.3, 1.1, 0.15];
 /// A gust from the side swings the nose at once, so a limit on heading needs this much more (rad).
 const HEADING_SWING: f64 = 0.2;
+
+/// The weights that depend on how much feedback can still do late in a flight.
+struct Weights {
+    /// For the rates of the tail, the frequency and the roll.
+    chatter: Controls,
+    /// The cost of a second at the plan's mean power.
+    energy: f64,
+    /// As [`NARROW_ARRIVAL`], for margins that are kept if that is cheap.
+    wide_arrival: [f64; 3],
+    /// They have faded to half at this time to go (s).
+    fading: f64,
+    /// The unit of a miss grows by this share for each second to go, in the usual gusts.
+    patience: f64,
+    /// The downdraught that forecasts allow for, as a share of the gusts.
+    sag: f64,
+}
+
+/// For a model whose thrust can change at any moment.
+const WITH_THROTTLE: Weights = Weights {
+    chatter: [0.07, 0.04, 0.07],
+    energy: 0.3,
+    wide_arrival: [2.5, 0.15, 0.05],
+    fading: 0.0,
+    patience: 0.0,
+    sag: 0.0,
+};
+
+/// For one that glides between spells of whole strokes. It can shed height late but not gain it, and
+/// cannot trim its speed late, so it keeps some height in hand and aims slower.
+const WITH_SPELLS: Weights = Weights {
+    chatter: [0.025; 3],
+    energy: 0.7,
+    wide_arrival: [5.2, 0.75, 0.25],
+    fading: 0.25,
+    patience: 0.4,
+    sag: 0.19,
+};
 
 /// Where a track ends.
 #[derive(Clone)]
@@ -88,23 +116,45 @@ pub(crate) struct Objective<'a, M: Flyer> {
     pub waypoints: &'a [Waypoint],
     /// The plan's mean power (W).
     power: f64,
-    /// The expected gusts over the usual ones, times the user's margin.
+    /// The [`roughness`] of the expected disturbances, times the user's margin.
     caution: f64,
+    /// The downdraught that the gusts are taken to settle on (m/s).
+    sag: f64,
+    /// How long the track has left (s).
+    to_go: f64,
     /// The goal's own distance beyond the clearance (m).
     goal_room: f64,
 }
 
 impl<'a, M: Flyer> Objective<'a, M> {
+    const WEIGHTS: Weights = if M::MODES > 1 { WITH_SPELLS } else { WITH_THROTTLE };
+
     pub fn new(
         predictor: &'a Predictor<M>,
         (goal, waypoints): (&'a Goal, &'a [Waypoint]),
         power: f64,
         margin: f64,
+        to_go: f64,
     ) -> Self {
-        let caution = margin * (predictor.expected.gust / USUAL_GUST).clamp(0.05, 2.0);
+        let caution = margin * roughness(&predictor.expected).max(0.05);
         let nearest = predictor.site.nearest(goal.position(), 10.0, &mut ());
         let goal_room = nearest.map_or(f64::INFINITY, |contact| contact.room());
-        Self { predictor, goal, waypoints, power, caution, goal_room }
+        let sag = Self::WEIGHTS.sag * margin * predictor.expected.gust;
+        Self {
+            predictor,
+            goal,
+            waypoints,
+            power,
+            caution,
+            sag,
+            to_go: to_go.max(INSTANT),
+            goal_room,
+        }
+    }
+
+    /// As [`Predictor::fly_in`], in the downdraught that is allowed for.
+    pub fn fly(&self, from: &Point<M>, held: Controls, duration: f64, steps: usize) -> Point<M> {
+        self.predictor.fly_in(from, held, duration, steps, self.sag)
     }
 
     /// The room to steer for at `position`. It fades towards a goal that has less (m).
@@ -148,11 +198,12 @@ impl<'a, M: Flyer> Objective<'a, M> {
         for i in (0..3).filter(|&i| high[i] > low[i]) {
             let per_half = 2.0 / (high[i] - low[i]);
             let from_middle = ((held[i] - low[i]) * per_half - 1.0).abs();
-            let reserve = RESERVE * libm::sqrt(self.caution);
-            let smooth = if M::MODES > 1 { CHATTER[FREQUENCY] } else { CHATTER[i] };
+            // A spell's frequency is too dear to hold in the middle.
+            let is_spell = M::MODES > 1 && i == FREQUENCY;
+            let reserve = if is_spell { 0.0 } else { RESERVE * libm::sqrt(self.caution) };
             residuals[3 * i] = FIDELITY * root * (held[i] - stage.planned[i]) * per_half;
             residuals[3 * i + 1] = reserve * root * (from_middle - FREE_TRAVEL).max(0.0);
-            residuals[3 * i + 2] = smooth * (held[i] - from.servos[i]) * per_half
+            residuals[3 * i + 2] = Self::WEIGHTS.chatter[i] * (held[i] - from.servos[i]) * per_half
                 / root.max(libm::sqrt(SHORTEST_HOLD));
         }
         const { assert!(<M::Residuals<f64>>::LEN <= 5) };
@@ -179,7 +230,7 @@ impl<'a, M: Flyer> Objective<'a, M> {
                 .copy_from_slice(&across.map(|miss| WAYPOINT * miss / waypoint.tolerance));
         }
         let energy = model.energy(&from.motion, &to.motion, &control, stage.duration);
-        residuals[16] = libm::sqrt(ENERGY * energy.max(0.0) / self.power);
+        residuals[16] = libm::sqrt(Self::WEIGHTS.energy * energy.max(0.0) / self.power);
         residuals
     }
 
@@ -210,8 +261,11 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let mut residuals = [0.0; RESIDUALS];
         let unit = match aim {
             Aim::Goal => {
-                let mut wide = if M::MODES > 1 { WIDE_ARRIVAL_ON_TAIL } else { WIDE_ARRIVAL };
-                wide[2] += self.goal.heading.map_or(0.0, |_| HEADING_SWING);
+                let Weights { wide_arrival: [weight, speed, angle], fading, patience, .. } =
+                    Self::WEIGHTS;
+                let left = self.to_go / (self.to_go + fading);
+                let swing = self.goal.heading.map_or(0.0, |_| HEADING_SWING);
+                let wide = [weight, left * speed, left * angle + swing];
                 for (tier, [weight, speed, angle]) in
                     residuals[3..].chunks_mut(6).zip([wide, NARROW_ARRIVAL])
                 {
@@ -224,6 +278,7 @@ impl<'a, M: Flyer> Objective<'a, M> {
                     tier.copy_from_slice(&excess.map(|past| weight * past.max(0.0)));
                 }
                 self.goal.tolerance.clamp(MISS_UNITS[0], MISS_UNITS[1]) / UNITS_IN_TOLERANCE
+                    * (1.0 + patience * self.caution * self.to_go)
             }
             Aim::Plan(target) => {
                 let scale = model.scale(target);

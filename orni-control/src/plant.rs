@@ -10,9 +10,8 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use crate::estimator::deviations;
 use crate::flyer::Flyer;
-use crate::measurement::Measurement;
+use crate::measurement::{Measurement, deviations};
 use crate::predictor::{INSTANT, TAIL, servo, to_model};
 
 /// The longest step, which is short enough to cross the published model's stall unaided (s).

@@ -1,6 +1,8 @@
 //! The flight that the pilot expects: its model, with gusts that die away and a servo that lags.
+//!
+//! Changes are worked out in `f32`, which is all that a Cortex-M4 has in hardware, and summed in `f64`.
 
-use orni_dynamics::{ModelExt, Stepper, Wind};
+use orni_dynamics::{Conditions, ModelExt, Stepper, Wind};
 use orni_math::{Vector, decay, each};
 use orni_trajectory::Disturbances;
 use orni_world::Site;
@@ -19,10 +21,13 @@ pub(crate) const VALUES: usize = 11 + 3 + 3;
 pub(crate) const INSTANT: f64 = 1e-6;
 /// A finite difference, in [scales](orni_dynamics::Model::scale): well above the rounding of `f32`.
 pub(crate) const NUDGE: f64 = 4e-3;
+/// A residual this far past a limit is a tumble: 0.3 rad, or 1.5 m/s. It is as bad as this impact (m/s).
+pub(crate) const TUMBLE: f64 = 3.0;
+pub(crate) const TUMBLE_SPEED: f64 = 12.0;
 /// A step, in the model's time constants.
-const STRIDE: f64 = 1.5;
+const STRIDE: f32 = 1.5;
 /// Bounds the work of a flight that is leaving the model's range.
-const MAX_STEPS_PER_SECOND: f64 = 400.0;
+const MAX_STEPS_PER_SECOND: f32 = 400.0;
 
 /// All that the future of a flight depends on.
 #[derive(Clone)]
@@ -92,9 +97,18 @@ pub(crate) fn servo<M: Flyer>([from, to]: [f64; 2], duration: f64, lag: f64) -> 
     if M::LAGS > 0 || lag == 0.0 {
         return [to; 2];
     }
-    let lags = (duration / lag).max(1e-6);
-    let settled = -libm::expm1(-lags);
-    [to + (from - to) * settled / lags, from + (to - from) * settled]
+    let (lags, behind) = ((duration as f32 / lag as f32).clamp(1e-6, 1e6), (from - to) as f32);
+    let settled = -libm::expm1f(-lags);
+    [settled / lags, 1.0 - settled].map(|share| to + f64::from(share * behind))
+}
+
+/// `motion` in `f32`, with its position as the origin.
+fn local<M: Flyer>(motion: &M::Motion<f64>) -> M::Motion<f32> {
+    each!(|i| if i < M::AXES { 0.0 } else { motion.at(i) as f32 })
+}
+
+fn single<M: Flyer>(controls: Controls) -> M::Control<f32> {
+    each!(|i| controls[i] as f32)
 }
 
 #[derive(Clone)]
@@ -114,7 +128,10 @@ impl<M: Flyer> Predictor<M> {
 
     /// Over the ground (m/s).
     pub fn velocity(&self, point: &Point<M>) -> [f64; 3] {
-        self.model.ground_velocity(&point.motion, self.wind(point.gust))
+        let (motion, glide) = (local::<M>(&point.motion), single::<M>([0.0; 3]));
+        let through_air = M::position(&self.model.rates(&motion, &glide, &Conditions::still(0.0)));
+        let wind = self.wind(point.gust).at(point.position()[2]);
+        each!(|i| f64::from(through_air[i]) + wind[i])
     }
 
     /// The finite difference for the value at `index`.
@@ -125,32 +142,43 @@ impl<M: Flyer> Predictor<M> {
 
     /// The steps that `duration` (s) needs. Neighbouring flights share them, to differ smoothly.
     pub fn steps(&self, from: &Point<M>, controls: Controls, duration: f64) -> usize {
-        let (control, rates) = (to_model::<M>(controls), Vector::filled(0.0));
-        let step = STRIDE * self.model.time_constant(&from.motion, &control, &rates, 1.0);
-        libm::ceil(duration * (1.0 / step).min(MAX_STEPS_PER_SECOND)).max(1.0) as usize
+        let (motion, control) = (local::<M>(&from.motion), single::<M>(controls));
+        let step = STRIDE * self.model.time_constant(&motion, &control, &Vector::filled(0.0), 1.0);
+        1 + (duration as f32 * (1.0 / step).min(MAX_STEPS_PER_SECOND)) as usize
     }
 
     pub fn fly(&self, from: &Point<M>, controls: Controls, duration: f64) -> Point<M> {
-        self.fly_in(from, controls, duration, self.steps(from, controls, duration))
+        self.fly_in(from, controls, duration, self.steps(from, controls, duration), 0.0)
     }
 
-    /// It flies in `f32`, in which the published model's stall is rounded enough to differentiate.
+    /// In so many `steps`, with gusts that die away to a downdraught of `sag` (m/s).
+    /// In `f32` the published model's stall is rounded enough to differentiate.
     #[inline(never)]
-    pub fn fly_in(&self, from: &Point<M>, held: Controls, duration: f64, steps: usize) -> Point<M> {
-        let kept = decay(duration / self.expected.gust_time);
-        let gust = from.gust.map(|speed| kept * speed);
-        let start = from.motion.plus(1.0, M::push(&from.motion, from.gust.plus(-1.0, gust)));
+    pub fn fly_in(
+        &self,
+        from: &Point<M>,
+        held: Controls,
+        duration: f64,
+        steps: usize,
+        sag: f64,
+    ) -> Point<M> {
+        let time = duration as f32;
+        let kept = decay(time / self.expected.gust_time as f32);
+        let settled = [0.0, 0.0, -sag as f32];
+        let faded: [f32; 3] = each!(|i| (1.0 - kept) * (from.gust[i] as f32 - settled[i]));
+        let gust: [f64; 3] = each!(|i| from.gust[i] - f64::from(faded[i]));
         let [mean, last] =
             servo::<M>([from.servos[TAIL], held[TAIL]], duration, self.expected.tail_lag);
-        let local: M::Motion<f32> = each!(|i| if i < M::AXES { 0.0 } else { start.at(i) as f32 });
-        let control = each!(|i| if i == TAIL { mean } else { held[i] } as f32);
+        let (local, push) = (local::<M>(&from.motion), M::push(&from.motion, faded.map(f64::from)));
+        let start = each!(|i| local.at(i) + push.at(i) as f32);
+        let control = single::<M>(held.with(TAIL, mean));
         let wind = self.wind(gust).measured_from(from.position()[2]);
         let stroke = self.model.stroke_frequency(&to_model::<M>(held));
-        let mut stepper = Stepper::new(&self.model, local, control, duration as f32, wind)
-            .resumed(stroke.map_or(0.0, |frequency| (from.phase / frequency) as f32));
-        (0..steps).for_each(|_| stepper.advance((duration / steps as f64) as f32));
+        let mut stepper = Stepper::new(&self.model, start, control, time, wind)
+            .resumed(stroke.map_or(0.0, |frequency| from.phase as f32 / frequency as f32));
+        (0..steps).for_each(|_| stepper.advance(time / steps as f32));
         Point {
-            motion: each!(|i| start.at(i) + f64::from(stepper.motion.at(i) - local.at(i))),
+            motion: each!(|i| from.motion.at(i) + f64::from(stepper.motion.at(i) - local.at(i))),
             gust,
             servos: held.with(TAIL, last),
             phase: stroke.map_or(0.0, |frequency| (from.phase + frequency * duration) % 1.0),

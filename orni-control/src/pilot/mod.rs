@@ -5,7 +5,7 @@ mod slow;
 use orni_dynamics::OutOfRange;
 use orni_math::{Vector, distance, length};
 use orni_trajectory::constraints::passage;
-use orni_trajectory::{Goal, Plan, Problem, ProblemError, Waypoint};
+use orni_trajectory::{Goal, Plan, Problem, ProblemError};
 use orni_world::Site;
 
 pub use slow::Handover;
@@ -16,7 +16,7 @@ use crate::estimator::{Estimate, Estimator};
 use crate::flyer::Flyer;
 use crate::measurement::Measurement;
 use crate::objective::{Aim, Objective, is_passed};
-use crate::predictor::{INSTANT, Point, Predictor, to_model};
+use crate::predictor::{FREQUENCY, INSTANT, Point, Predictor, to_model};
 use crate::reference::{Reference, stage_time};
 use crate::track::{Forecast, Track};
 use crate::wing::Wing;
@@ -39,7 +39,8 @@ const SOFT_TOUCH: f64 = 3.0;
 /// Flies the plans that it is given. It allocates only when it is made.
 ///
 /// [`observe`](Self::observe) and [`command`](Self::command) do a fixed amount of work, and are the
-/// fast loop. [`improve`](Self::improve) is the slow one.
+/// fast loop. [`improve`](Self::improve) is the slow one. It also makes the filter's gain, which
+/// `observe` must do itself if that is 0.25 s old or measurements change their pace.
 #[derive(Clone)]
 pub struct Pilot<M: Flyer> {
     problem: Problem<M::State>,
@@ -160,14 +161,13 @@ impl<M: Flyer> Pilot<M> {
             self.energy +=
                 self.estimator.nominal.energy(&from.motion, &to.motion, &control, elapsed);
         }
-        if let (Some(from), Some(to)) = (self.present, point) {
-            let ahead = self.problem.waypoints.get(self.passed);
+        let ahead = self.problem.waypoints.get(self.passed);
+        if let (Some(from), Some(to), Some(at)) = (self.present, point, ahead) {
             let chord = [from.position(), to.position()];
-            let is_inside =
-                |at: &Waypoint| distance(at.position(), chord[1]) < WAYPOINT_CORE * at.tolerance;
+            let is_inside = distance(at.position(), chord[1]) < WAYPOINT_CORE * at.tolerance;
             let flown = self.estimator.predictor.velocity(&to);
             let onward = [chord[1], chord[1].plus(INSTANT, flown)];
-            if let Some(at) = ahead.filter(|at| is_inside(at) || is_passed(at, onward)) {
+            if is_inside || is_passed(at, onward) {
                 self.passed += 1;
                 self.has_skipped |= passage(at, chord, 0.0, 0.0).0 > 0.0;
             }
@@ -226,7 +226,8 @@ impl<M: Flyer> Pilot<M> {
 
     /// Judges the end of the track by the estimate, with the benefit of the sensors' noise.
     fn finish(&mut self) {
-        let objective = objective(&self.problem, &self.estimator, &self.reference, self.margin);
+        let objective =
+            objective(&self.problem, &self.estimator, &self.reference, self.margin, 0.0);
         let noise = self.estimator.predictor.expected;
         let is_seen =
             self.estimator.time.is_some_and(|time| self.now - time <= noise.latency + FRESH);
@@ -279,13 +280,20 @@ impl<M: Flyer> Pilot<M> {
                 time + 0.5 * stage_time(model),
             )
         });
+        let is_gliding = self.wing.controls[FREQUENCY] == 0.0;
         self.wing.set(model, time, controls, until);
+        if M::MODES > 1 && tracked.is_some() && is_gliding != (self.wing.controls[FREQUENCY] == 0.0)
+        {
+            // A command that comes late shifts every stroke after it.
+            self.next_improvement = f64::NEG_INFINITY;
+        }
         self.estimator.record(time, self.wing.controls);
     }
 
     fn guidance(&self) -> Guidance {
         let predictor = &self.estimator.predictor;
-        let is_imminent = self.present.as_ref().is_some_and(|point| {
+        let near_solids = self.present.as_ref().filter(|_| !predictor.site.is_empty());
+        let is_imminent = near_solids.is_some_and(|point| {
             let (here, bare) = (point.position(), predictor.site.clone().with_clearance_scale(0.0));
             let chord = [here, here.plus(LOOKAHEAD, predictor.velocity(point))];
             bare.room([0.0; 3], chord, 1.0, &mut ()) <= 2.0 * predictor.expected.position_noise
@@ -307,9 +315,10 @@ fn objective<'a, M: Flyer>(
     estimator: &'a Estimator<M>,
     Reference { plan, .. }: &Reference<M>,
     margin: f64,
+    to_go: f64,
 ) -> Objective<'a, M> {
     let power = if plan.energy > 0.0 { plan.energy / plan.duration() } else { f64::INFINITY };
-    Objective::new(&estimator.predictor, (&problem.goal, &problem.waypoints), power, margin)
+    Objective::new(&estimator.predictor, (&problem.goal, &problem.waypoints), power, margin, to_go)
 }
 
 impl<M: Flyer> core::fmt::Debug for Pilot<M> {

@@ -10,6 +10,8 @@ use crate::escape::Escape;
 use crate::flyer::Flyer;
 use crate::objective::{Aim, dot};
 use crate::predictor::{INSTANT, Point};
+use crate::reference::{Leg, Stroke};
+use crate::spread::{SAFE_LEEWAY, roughness, spread};
 
 /// The iterations for a fresh plan, and for one that is under way.
 const FIRST_ITERATIONS: usize = 25;
@@ -23,8 +25,15 @@ const ESCAPE_PERIOD: f64 = 0.1;
 const DECISION_TIME: f64 = 2.0;
 /// The plan is left for an escape whose impact is slower than this share of its own.
 const WORTH_ABORTING: f64 = 0.5;
-/// A new plan is wanted when the miss is this share of the way left beyond the tolerance.
-const DRIFT_SHARE: f64 = 0.02;
+/// It is also left, if it will pass too near a solid, for an escape with this much more leeway.
+const WORTH_AVOIDING: f64 = 1.0;
+/// A new plan is wanted when the miss is this share of the way left beyond the tolerance, in the usual
+/// gusts. The second is for a glide, which only a new plan can add a flap to.
+const DRIFT_SHARES: [f64; 2] = [0.02, 0.008];
+/// It is too late for that within this time of the goal (s).
+const LAST_REPLAN: f64 = 0.4;
+/// A slow arrival leaves the controls with no effect for about this long (s).
+const FLARE_TIME: f64 = 0.5;
 /// An attempt is given up in its last this many seconds, if it will miss by this many tolerances.
 const LAST_CALL: (f64, f64) = (0.6, 2.0);
 /// The next is planned from this far past the goal, where the flare has been recovered from (m).
@@ -46,6 +55,8 @@ pub struct Handover<S> {
     pub energy: f64,
     /// Whether the present flight leads inside the clearance, or has been given up for doing so.
     pub is_urgent: bool,
+    /// Whether the gusts of its last moments will often spoil even a perfect approach.
+    pub is_long_shot: bool,
 }
 
 // These stay out of line, so that their frames are not on the stack while a planner runs.
@@ -59,15 +70,16 @@ impl<M: Flyer> Pilot<M> {
         let way = goal.position().plus(-1.0, present.position());
         let horizon = length(way) / length(velocity).max(1.0);
         let is_urgent = self.forecast.map_or(self.guidance == Guidance::Aborting, |forecast| {
-            forecast.impact.is_some() || forecast.is_crowded
+            forecast.impact.is_some() || forecast.squeeze.is_some()
         });
         let is_wanted = match (self.forecast, self.guidance) {
             (Some(forecast), _) => {
-                // Adding a flap is dear, but adjusting one is not.
-                let adjusts = matches!(self.track.aim, Aim::Goal) && self.track.has_fixed_flaps();
-                let near = goal.tolerance + if adjusts { 0.0 } else { DRIFT_SHARE * length(way) };
+                let lacks_thrust = matches!(self.track.aim, Aim::Goal) && self.track.lacks_thrust();
+                let share =
+                    DRIFT_SHARES[usize::from(lacks_thrust)] * roughness(&predictor.expected);
+                let near = goal.tolerance + share * length(way);
                 let is_off = !(forecast.miss < near) || !self.reference.plan.arrives();
-                (is_off && horizon > 3.0 * predictor.model.min_duration()) || is_urgent
+                (is_off && horizon > LAST_REPLAN) || is_urgent
             }
             (None, Guidance::Finished) => false,
             // A circle soon faces the goal again, which is no reason for another attempt.
@@ -90,6 +102,8 @@ impl<M: Flyer> Pilot<M> {
                 waypoints_passed: self.passed,
                 energy: self.energy,
                 is_urgent,
+                is_long_shot: goal.max_speed.is_some()
+                    && spread(&predictor.expected, FLARE_TIME) > goal.tolerance,
             }
         })
     }
@@ -108,7 +122,9 @@ impl<M: Flyer> Pilot<M> {
     #[inline(never)]
     pub fn follow(&mut self, plan: &Plan<M>, model: &M, time: f64) {
         let waiting = self.present.filter(|_| time > self.now + INSTANT);
-        let first = waiting.map(|point| (point, self.wing.controls, time - self.now));
+        let (controls, duration, stroke) =
+            (self.wing.controls, time - self.now, Stroke::begun::<M>());
+        let first = waiting.map(|point| Leg { point, controls, duration, stroke });
         self.leave_plan(Guidance::LastGoodPlan);
         self.reference.restart(plan, model, self.present.map(|point| point.motion));
         self.track.restart(if first.is_some() { self.now } else { time }, first);
@@ -117,10 +133,12 @@ impl<M: Flyer> Pilot<M> {
         self.plan_start = Some(time);
     }
 
-    /// If it is due, optimises the law from the present estimate and checks where it leads, or checks
-    /// the escape. Work that `meter` cuts short goes on at the next call.
+    /// Makes the filter ready for the next measurement. If it is due, it then optimises the law from
+    /// the present estimate and checks where it leads, or checks the escape. Work that `meter` cuts
+    /// short goes on at the next call.
     #[inline(never)]
     pub fn improve(&mut self, meter: &mut Meter<'_>) {
+        self.estimator.look_ahead();
         let due = self.present.filter(|_| self.now + INSTANT >= self.next_improvement);
         let Some(present) = due else { return };
         self.wing.until = f64::NEG_INFINITY;
@@ -138,7 +156,10 @@ impl<M: Flyer> Pilot<M> {
             && matches!(self.track.aim, Aim::Goal)
             && self.track.end_time() - self.now < LAST_CALL.0
             && self.forecast.is_some_and(|at| at.miss > LAST_CALL.1 * self.problem.goal.tolerance);
-        if self.plan_start.is_none() || impact.is_some() || is_going_wrong {
+        let squeeze = self.forecast.and_then(|forecast| forecast.squeeze);
+        let squeeze =
+            squeeze.filter(|&[time, leeway]| time < DECISION_TIME && leeway < SAFE_LEEWAY);
+        if self.plan_start.is_none() || impact.or(squeeze).is_some() || is_going_wrong {
             let predictor = &self.estimator.predictor;
             let wait = self.wing.wait(&predictor.model, self.now);
             let times = [self.now, self.now + wait];
@@ -150,7 +171,11 @@ impl<M: Flyer> Pilot<M> {
                 .unwrap_or_else(|| self.escape.best(predictor, &present, times, meter));
             let is_better =
                 |[_, speed]: [f64; 2]| self.escape.impact.unwrap_or(0.0) < WORTH_ABORTING * speed;
-            if impact.is_some_and(is_better) || (is_going_wrong && self.escape.impact.is_none()) {
+            let is_roomier =
+                squeeze.is_some_and(|[_, leeway]| self.escape.leeway > leeway + WORTH_AVOIDING);
+            if impact.is_some_and(is_better)
+                || ((is_going_wrong || is_roomier) && self.escape.impact.is_none())
+            {
                 self.leave_plan(Guidance::Aborting);
             }
         }
@@ -174,7 +199,8 @@ impl<M: Flyer> Pilot<M> {
         let is_spoilt = self.is_spoilt() || self.reference.plan.fault == Some(Fault::Energy);
         let Self { problem, estimator, reference, track, .. } = self;
         track.extend(reference, problem.goal.tolerance);
-        let objective = objective(problem, estimator, reference, self.margin);
+        let objective =
+            objective(problem, estimator, reference, self.margin, track.end_time() - self.now);
         if self.forecast.is_none() {
             track.linearise(&objective, meter);
         }

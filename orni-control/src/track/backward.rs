@@ -4,10 +4,11 @@ use orni_math::{Vector, each};
 use orni_optim::{LqrColumn, Riccati};
 use orni_trajectory::Meter;
 
-use super::{Knot, NO_LAW, Track};
+use super::Track;
+use super::knot::{Knot, NO_LAW};
 use crate::flyer::Flyer;
-use crate::objective::{Objective, RESIDUALS};
-use crate::predictor::{NUDGE, Point, VALUES};
+use crate::objective::{Objective, RESIDUALS, Stage};
+use crate::predictor::{NUDGE, Point, VALUES, range};
 
 type Column = LqrColumn<VALUES, RESIDUALS>;
 const NO_EFFECT: Column = LqrColumn { next: [0.0; VALUES], residuals: [0.0; RESIDUALS] };
@@ -36,26 +37,34 @@ impl<M: Flyer> Track<M> {
         for knot in self.knots.iter_mut().rev() {
             let Knot { point, controls, duration, .. } = *knot;
             let steps = predictor.steps(&point, controls, duration);
-            let fly = |from: &Point<M>, held| predictor.fly_in(from, held, duration, steps);
-            let next = fly(&point, controls);
+            let fly = |from: &Point<M>, chosen| {
+                let (held, duration) = knot.hold(from, chosen);
+                (held, duration, objective.fly(from, held, duration, steps))
+            };
+            let (.., next) = fly(&point, controls);
             let chord = [point.position(), next.position()];
             let stage = objective.stage(chord, duration, knot.planned, knot.waypoint);
             let residuals = objective.residuals(&stage, &point, controls, &next);
-            let column = |from: &Point<M>, held, to: Point<M>, nudge| LqrColumn {
-                next: slope(to.values(), next.values(), nudge),
-                residuals: slope(objective.residuals(&stage, from, held, &to), residuals, nudge),
+            let column = |from: &Point<M>, (held, duration, to): (_, _, Point<M>), nudge| {
+                let nudged = objective.residuals(&Stage { duration, ..stage }, from, held, &to);
+                LqrColumn {
+                    next: slope(to.values(), next.values(), nudge),
+                    residuals: slope(nudged, residuals, nudge),
+                }
             };
             for (j, state) in states[..n].iter_mut().enumerate() {
                 let nudge = predictor.nudge(&point, j);
                 let from = point.nudged(j, nudge);
-                let to = if j < M::AXES { next.nudged(j, nudge) } else { fly(&from, controls) };
-                *state = column(&from, controls, to, nudge);
+                let moved = || (controls, duration, next.nudged(j, nudge));
+                *state =
+                    column(&from, if j < M::AXES { moved() } else { fly(&from, controls) }, nudge);
             }
             let [low, high] = knot.range(&predictor.model);
+            let widest = range(&predictor.model, controls);
             let by_control = core::array::from_fn(|i| {
-                let nudge = NUDGE * (high[i] - low[i]);
+                let nudge = NUDGE * (widest[1][i] - widest[0][i]);
                 let held = controls.with(i, controls[i] + nudge);
-                if nudge > 0.0 { column(&point, held, fly(&point, held), nudge) } else { NO_EFFECT }
+                if high[i] > low[i] { column(&point, fly(&point, held), nudge) } else { NO_EFFECT }
             });
             let bounds = each!(|i| [low[i] - controls[i], high[i] - controls[i]]);
             let law = riccati.stage(&states[..n], &by_control, &residuals, bounds, self.damping);

@@ -1,18 +1,21 @@
 //! The flight ahead with its feedback law, improved by iterative LQR.
 
 mod backward;
+mod knot;
 
 use alloc::vec::Vec;
 
-use orni_math::{Vector, distance, each, length};
-use orni_optim::LqrLaw;
+use orni_math::{Vector, distance, length};
 use orni_trajectory::Meter;
 use orni_trajectory::constraints::passage;
 
+use knot::Knot;
+
 use crate::flyer::Flyer;
 use crate::objective::{Aim, Objective, Residuals};
-use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, VALUES, range};
-use crate::reference::{Reference, stage_time};
+use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, TUMBLE, TUMBLE_SPEED};
+use crate::reference::{Leg, Reference, Stroke, stage_time};
+use crate::spread::leeway;
 
 /// Room for stages that are added when the flight runs late.
 const SPARE_STAGES: usize = 8;
@@ -27,20 +30,6 @@ const DAMPING: [f64; 2] = [1e-3, 10.0];
 const LEAST_SPARE: f64 = 0.3;
 const ROOM_NOISE: f64 = 0.02;
 
-const NO_LAW: LqrLaw<VALUES, 3> = LqrLaw { step: [0.0; 3], gain: [[0.0; VALUES]; 3] };
-
-/// The start of a stage.
-#[derive(Clone)]
-struct Knot<M: Flyer> {
-    point: Point<M>,
-    controls: Controls,
-    planned: Controls,
-    duration: f64,
-    /// The index of the waypoint ahead.
-    waypoint: usize,
-    law: LqrLaw<VALUES, 3>,
-}
-
 /// What the model foresees along a track.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Forecast {
@@ -49,11 +38,12 @@ pub(crate) struct Forecast {
     pub miss: f64,
     /// Whether it passes a limit or comes inside the clearance.
     pub is_strained: bool,
-    /// Whether it gives up too much of the room that it steers for.
-    pub is_crowded: bool,
+    /// If it gives up too much of the room that it steers for: how soon it does so with the least
+    /// [`leeway`] (s), and that leeway.
+    pub squeeze: Option<[f64; 2]>,
     /// Whether it passes outside a waypoint.
     pub skips: bool,
-    /// The time until the first touch (s), and its speed (m/s).
+    /// The time until the first touch or tumble (s), and its speed (m/s).
     pub impact: Option<[f64; 2]>,
 }
 
@@ -61,36 +51,15 @@ pub(crate) struct Forecast {
 pub(crate) struct Track<M: Flyer> {
     knots: Vec<Knot<M>>,
     /// The last flight that was tried.
-    trial: Vec<(Point<M>, Controls, usize)>,
+    trial: Vec<(Point<M>, Controls, f64, usize)>,
     /// When the first stage begins (s).
     start: f64,
+    /// The last [`nominal`](Self::nominal) point, from which the next is a short flight.
+    cursor: Option<(usize, f64, Point<M>)>,
     pub end: Point<M>,
     pub aim: Aim<M>,
     window: usize,
     damping: f64,
-}
-
-impl<M: Flyer> Knot<M> {
-    fn new((point, controls, duration): (Point<M>, Controls, f64)) -> Self {
-        Self { point, controls, planned: controls, duration, waypoint: 0, law: NO_LAW }
-    }
-
-    /// A frequency whose stroke the model follows stays as planned, so that strokes stay whole.
-    fn range(&self, model: &M) -> [Controls; 2] {
-        let fixed = self.controls[FREQUENCY];
-        range(model, self.controls)
-            .map(|end| if M::MODES > 1 { end.with(FREQUENCY, fixed) } else { end })
-    }
-
-    /// The controls for a flight at `point` that should be at `nominal`, with a `share` of the step.
-    fn feedback(&self, model: &M, point: &Point<M>, nominal: &Point<M>, share: f64) -> Controls {
-        let (offset, [low, high]) =
-            (point.values().plus(-1.0, nominal.values()), self.range(model));
-        each!(|i| {
-            let change: f64 = self.law.gain[i].iter().zip(offset).map(|(k, x)| k * x).sum();
-            (self.controls[i] + share * self.law.step[i] + change).max(low[i]).min(high[i])
-        })
-    }
 }
 
 impl<M: Flyer> Track<M> {
@@ -100,6 +69,7 @@ impl<M: Flyer> Track<M> {
             knots: Vec::with_capacity(window + SPARE_STAGES),
             trial: Vec::with_capacity(window + SPARE_STAGES),
             start: 0.0,
+            cursor: None,
             end: Point::calm(Vector::filled(0.0), [0.0; 3]),
             aim: Aim::Goal,
             window,
@@ -108,10 +78,10 @@ impl<M: Flyer> Track<M> {
     }
 
     /// Starts again at `time` (s), with a `first` stage before those of the plan.
-    pub fn restart(&mut self, time: f64, first: Option<(Point<M>, Controls, f64)>) {
+    pub fn restart(&mut self, time: f64, first: Option<Leg<M>>) {
         self.knots.clear();
         self.knots.extend(first.map(Knot::new));
-        (self.start, self.damping) = (time, DAMPING[0]);
+        (self.start, self.cursor, self.damping) = (time, None, DAMPING[0]);
     }
 
     /// Reads stages from `reference` until the window is full.
@@ -123,9 +93,9 @@ impl<M: Flyer> Track<M> {
         }
     }
 
-    /// Whether it has flaps to come that feedback cannot change.
-    pub fn has_fixed_flaps(&self) -> bool {
-        M::MODES > 1 && self.knots.iter().any(|knot| knot.controls[FREQUENCY] > 0.0)
+    /// Whether it only glides from here on, and feedback cannot change that.
+    pub fn lacks_thrust(&self) -> bool {
+        M::MODES > 1 && self.knots.iter().all(|knot| knot.controls[FREQUENCY] == 0.0)
     }
 
     pub fn end_time(&self) -> f64 {
@@ -143,25 +113,31 @@ impl<M: Flyer> Track<M> {
         Some((index, elapsed.max(0.0)))
     }
 
-    fn nominal(&self, predictor: &Predictor<M>, index: usize, elapsed: f64) -> Point<M> {
-        let Knot { point, controls, .. } = &self.knots[index];
-        if elapsed > INSTANT { predictor.fly(point, *controls, elapsed) } else { *point }
+    /// Where the track is `elapsed` (s) into the stage at `index`.
+    fn nominal(&mut self, predictor: &Predictor<M>, index: usize, elapsed: f64) -> Point<M> {
+        let knot = &self.knots[index];
+        let earlier = self.cursor.as_ref().filter(|at| at.0 == index && at.1 <= elapsed);
+        let (left, from) = earlier.map_or((elapsed, &knot.point), |at| (elapsed - at.1, &at.2));
+        let point = if left > INSTANT { predictor.fly(from, knot.controls, left) } else { *from };
+        self.cursor = Some((index, elapsed, point));
+        point
     }
 
     /// The controls at `time` for a flight at `point`, or the nominal ones without it, and when their
     /// stage ends (s). `None` past the track's end.
     pub fn controls(
-        &self,
+        &mut self,
         predictor: &Predictor<M>,
         time: f64,
         point: Option<&Point<M>>,
     ) -> Option<(Controls, f64)> {
         let (index, elapsed) = self.locate(time)?;
-        let knot = &self.knots[index];
-        let controls = point.map_or(knot.controls, |point| {
-            knot.feedback(&predictor.model, point, &self.nominal(predictor, index, elapsed), 0.0)
-        });
-        Some((controls, time + knot.duration - elapsed))
+        let (nominal, knot) = (self.nominal(predictor, index, elapsed), &self.knots[index]);
+        let controls =
+            point.map_or(knot.controls, |at| knot.feedback(&predictor.model, at, &nominal, 0.0));
+        // Only the slow loop changes a stroke's frequency, since that moves every stage after it.
+        let frequency = if M::MODES > 1 { knot.controls } else { controls }[FREQUENCY];
+        Some((controls.with(FREQUENCY, frequency), time + knot.duration - elapsed))
     }
 
     /// Drops what has been flown by `time` (s), and returns whether anything is left.
@@ -169,8 +145,11 @@ impl<M: Flyer> Track<M> {
         let Some((index, elapsed)) = self.locate(time) else { return false };
         self.knots[index].point = self.nominal(predictor, index, elapsed);
         self.knots[index].duration -= elapsed;
+        if elapsed > INSTANT || self.knots[index].stroke == Stroke::Later {
+            self.knots[index].stroke = Stroke::begun::<M>();
+        }
         self.knots.drain(..index);
-        self.start = time;
+        (self.start, self.cursor) = (time, None);
         true
     }
 
@@ -229,24 +208,37 @@ impl<M: Flyer> Track<M> {
         self.trial.clear();
         for knot in &self.knots {
             let controls = knot.feedback(&predictor.model, &point, &knot.point, share);
-            let next = predictor.fly(&point, controls, knot.duration);
+            let (controls, duration) = knot.hold(&point, controls);
+            let next = objective.fly(
+                &point,
+                controls,
+                duration,
+                predictor.steps(&point, controls, duration),
+            );
             let chord = [point.position(), next.position()];
-            let stage = objective.stage(chord, knot.duration, knot.planned, waypoint);
+            let stage = objective.stage(chord, duration, knot.planned, waypoint);
             forecast.cost += squares(objective.residuals(&stage, &point, controls, &next));
-            let contacts = stage.contacts.iter().flatten();
-            forecast.is_strained |= predictor.excess(&next) > 0.0;
-            let room =
-                contacts.clone().fold(f64::INFINITY, |room, contact| room.min(contact.room()));
-            forecast.is_strained |= room < 0.0;
-            forecast.is_crowded |= room < LEAST_SPARE * stage.spare - ROOM_NOISE;
-            if contacts.into_iter().any(|contact| contact.distance <= 0.0) {
-                forecast.impact.get_or_insert([time, distance(chord[0], chord[1]) / knot.duration]);
+            let excess = predictor.excess(&next);
+            forecast.is_strained |= excess > 0.0;
+            if excess > TUMBLE {
+                forecast.impact.get_or_insert([time, TUMBLE_SPEED]);
             }
-            self.trial.push((point, controls, waypoint));
+            for contact in stage.contacts.iter().flatten() {
+                forecast.is_strained |= contact.room() < 0.0;
+                if contact.room() < LEAST_SPARE * stage.spare - ROOM_NOISE {
+                    let leeway = leeway(&predictor.expected, contact.distance, time + duration);
+                    let tighter = forecast.squeeze.filter(|&[_, least]| least < leeway);
+                    forecast.squeeze = tighter.or(Some([time, leeway]));
+                }
+                if contact.distance <= 0.0 {
+                    forecast.impact.get_or_insert([time, distance(chord[0], chord[1]) / duration]);
+                }
+            }
+            self.trial.push((point, controls, duration, waypoint));
             forecast.skips |=
                 stage.waypoint.is_some_and(|at| passage(&at, chord, 0.0, 0.0).0 > 0.0);
             waypoint += usize::from(stage.waypoint.is_some());
-            (point, time) = (next, time + knot.duration);
+            (point, time) = (next, time + duration);
         }
         forecast.cost += squares(objective.final_residuals(&self.aim, &point));
         forecast.miss = length(objective.approach(&self.aim, &point).2);
@@ -255,7 +247,7 @@ impl<M: Flyer> Track<M> {
 
     fn accept(&mut self, end: Point<M>) {
         for (knot, &flown) in self.knots.iter_mut().zip(&self.trial) {
-            (knot.point, knot.controls, knot.waypoint) = flown;
+            (knot.point, knot.controls, knot.duration, knot.waypoint) = flown;
         }
         self.end = end;
     }
@@ -275,6 +267,9 @@ impl<M: Flyer> Track<M> {
             self.knots.push(Knot { duration: longest, ..last.clone() });
             last.point = predictor.fly(&last.point, last.controls, longest);
             last.duration -= longest;
+            if let Stroke::First { .. } = last.stroke {
+                (last.stroke, last.law.step[FREQUENCY]) = (Stroke::Later, 0.0);
+            }
         }
         last.duration = last.duration.max(INSTANT).min(1.5 * longest);
         self.end = predictor.fly(&last.point, last.controls, last.duration);
