@@ -20,6 +20,8 @@ use crate::proposer::NeuralProposer;
 const USUAL_MANEUVERS: usize = 96;
 /// The room beyond the clearance that a plan for the loop keeps for the usual gusts (m).
 const GUST_ROOM: f64 = 0.18;
+/// A guess is carried from one replan to the next while each brings its miss down to this share.
+const HEADWAY: f64 = 0.9;
 
 /// The default planner: a network proposes, the physics corrects, and an `f64` flight verifies.
 ///
@@ -54,6 +56,15 @@ pub(crate) struct Revision<'a> {
     pub margin: f64,
     /// The site to steer by, whose clearance may be more than the problem requires.
     pub site: &'a Site,
+}
+
+/// How far a replan had got when its budget ran out. The default is a fresh start.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Progress {
+    /// The sources that have had their turn.
+    turns: usize,
+    /// The last one's guess is refined further if it now misses by less than this (m).
+    bar: f64,
 }
 
 impl Revision<'_> {
@@ -150,28 +161,39 @@ impl<M: Model> HybridPlanner<M> {
         core::mem::swap(&mut self.model, model);
     }
 
-    /// Corrects the maneuvers in `plan`, and plans afresh if there are none or that fails.
+    /// Corrects the maneuvers in `plan`, and plans afresh if there are none or that fails. It goes on
+    /// from `progress`, which it sets if the budget runs out first.
     pub(crate) fn replan(
         &mut self,
         problem: &Problem<M::State>,
         revision: Revision<'_>,
+        progress: &mut Progress,
         meter: &mut Meter<'_>,
         plan: &mut Plan<M>,
     ) -> Result<(), ProblemError> {
         problem.validate_for(&self.model)?;
         let source = Source { name: "the last plan", route: plan.route };
-        self.space.guess.clone_from(&plan.maneuvers);
+        let (Progress { turns: tried, bar }, Workspace { guess, candidate, .. }) =
+            (*progress, &mut self.space);
+        let (carried, is_gaining) = (candidate.miss, candidate.miss < bar);
+        guess.clone_from(if tried == 0 { &plan.maneuvers } else { &candidate.maneuvers });
         let (strategy, mut attempts) = self.begin(problem, meter, plan);
         let shooting = &mut attempts.shooting;
         (shooting.task.site, shooting.whole_strokes) = (revision.site, true);
         shooting.margins = Revision::margins(revision.margin);
         attempts.shaping.reserve = 6.0 * revision.margin;
-        if !attempts.space.guess.is_empty() {
+        attempts.tried = tried;
+        if !attempts.space.guess.is_empty() && (tried == 0 || is_gaining) {
             attempts.refine(source, Effort::BRISK);
         }
         if !attempts.is_done() && attempts.meter.spend(0) {
             strategy.run(&mut attempts);
         }
+        *progress = match attempts.turns {
+            _ if attempts.best.arrives() || !attempts.meter.is_exhausted() => Progress::default(),
+            turns if turns > tried => Progress { turns, bar: f64::INFINITY },
+            _ => Progress { turns: tried, bar: bar.min(HEADWAY * carried) },
+        };
         if !plan.is_reached() && meter.is_exhausted() {
             plan.status = Status::OutOfBudget;
         }
@@ -214,7 +236,17 @@ impl<M: Model> HybridPlanner<M> {
         );
         (
             &mut **strategy,
-            Attempts { shooting, problem, network, shaping: Shaping::NONE, space, meter, best },
+            Attempts {
+                shooting,
+                problem,
+                network,
+                shaping: Shaping::NONE,
+                space,
+                meter,
+                best,
+                turns: 0,
+                tried: 0,
+            },
         )
     }
 }

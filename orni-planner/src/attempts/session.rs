@@ -21,7 +21,7 @@ pub trait Strategy<M: Model>: Send + Sync {
     fn fresh(&self) -> Box<dyn Strategy<M>>;
 }
 
-/// Scratch memory. Only the log carries over from a call, and no plan depends on it.
+/// Scratch memory. No plan depends on what a call leaves here, unless a replan resumes that call.
 pub struct Workspace<M: Model> {
     pub(crate) settings: HybridSettings,
     pub(crate) refinement: Refinement<M>,
@@ -54,12 +54,22 @@ pub struct Attempts<'a, 'b, M: Model> {
     pub(crate) meter: &'a mut Meter<'b>,
     /// The best plan so far, verified.
     pub(crate) best: &'a mut Plan<M>,
+    /// How many sources have had their turn, and how many an earlier call has already tried.
+    pub(crate) turns: usize,
+    pub(crate) tried: usize,
 }
 
 impl<M: Model> Attempts<'_, '_, M> {
     /// Whether the goal is met or the budget has run out.
     pub(crate) fn is_done(&self) -> bool {
         self.best.arrives() || self.meter.is_exhausted()
+    }
+
+    /// Whether to try the next source: there is budget left, and no earlier call has tried it.
+    pub(crate) fn takes_turn(&mut self) -> bool {
+        let is_open = !self.meter.is_exhausted();
+        self.turns += usize::from(is_open);
+        is_open && self.turns > self.tried
     }
 
     /// Refines a copy of the guess, keeps it if it is the best, and returns whether it arrives.

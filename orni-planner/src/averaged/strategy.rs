@@ -127,7 +127,7 @@ impl Strategy<AveragedModel> for Sources {
                 break;
             }
             // The other profiles are for short flights, which can be flown as one glide and one climb.
-            if compared == 0 && sketch.profile != Profile::Steady {
+            if (compared == 0 && sketch.profile != Profile::Steady) || !attempts.takes_turn() {
                 continue;
             }
             self.sketch(&shooting, sketch, attempts.meter, &mut attempts.space.guess);

@@ -52,7 +52,9 @@ pub(super) fn add(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context:
         if attempts.space.guess.is_empty() {
             EVEN_GLIDES.sketch(context, &mut attempts.space.guess);
         }
-        stages.refine(attempts, context, Source::search("flaps added"), Work::PlacingFlaps);
+        if attempts.takes_turn() {
+            stages.refine(attempts, context, Source::search("flaps added"), Work::PlacingFlaps);
+        }
     }
 }
 

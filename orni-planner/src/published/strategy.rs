@@ -171,6 +171,9 @@ impl Sources {
         flap: bool,
         trusted: bool,
     ) {
+        if !attempts.takes_turn() {
+            return;
+        }
         let source = Source::network(if flap { "proposed flap" } else { "proposed glide" });
         let trusted = trusted && context.wind == [0.0; 2] && attempts.shaping.reserve == 0.0;
         let Some(network) = attempts.network.take() else { return };
@@ -214,6 +217,9 @@ impl Sources {
     }
 
     fn try_seed(&mut self, attempts: &mut Attempts<'_, '_>, context: &Context<'_>, seed: Seed) {
+        if !attempts.takes_turn() {
+            return;
+        }
         let (source, guess) = (Source::search(seed.name()), &mut attempts.space.guess);
         seed.sketch(context, guess);
         let sweep = seed.sweep(context, &self.set, &self.settings);

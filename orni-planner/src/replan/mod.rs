@@ -21,7 +21,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ReplanSettings {
-    /// Multiplies the room that is kept for the expected gusts: travel of the controls, and distance
+    /// Multiplies the room that is kept for the expected disturbances: travel of the controls, and distance
     /// from the limits and the site. 0 flies on the edge, 1 is the default, and 5 is the most.
     pub margin: f64,
     /// How long a gust lasts (s), unless the problem states its disturbances.
@@ -163,13 +163,14 @@ impl<M: Flyer> Replanner<M> {
         }
     }
 
-    /// The slow loop: improves the feedback law, and makes a new plan if one is needed. It does
-    /// nothing if neither is due.
+    /// The slow loop: readies the filter for the next measurement, improves the feedback law if that is
+    /// due, and makes a new plan if one is needed.
     pub fn replan(&mut self) {
         self.replan_within(self.reviser.budget(&self.pilot));
     }
 
-    /// As [`replan`](Self::replan), with a budget of your own.
+    /// As [`replan`](Self::replan), with a budget of your own. If that runs out while there is no safe
+    /// plan to the goal, the next call goes on with the work.
     pub fn replan_within(&mut self, budget: Budget<'_>) {
         if self.last_error.is_some() {
             return;

@@ -1,21 +1,21 @@
 //! New plans for a pilot: when to make one, and whether to fly it.
 
-use orni_control::{Flyer, Handover, Pilot};
+use orni_control::{Flyer, Handover, Pilot, roughness};
 use orni_dynamics::{ModelExt, Segment};
 use orni_math::{Vector, distance};
 use orni_trajectory::Meter;
 
 use super::ReplanSettings;
-use crate::hybrid::Revision;
-use crate::{Budget, Disturbances, Fault, HybridPlanner, Plan, Planner, Problem, ProblemError};
+use crate::hybrid::{Progress, Revision};
+use crate::{Budget, Fault, HybridPlanner, Plan, Planner, Problem, ProblemError};
 
 /// Another plan will not help sooner than this (s), or than this share of the last one's length.
 const PAUSE: f64 = 0.5;
 const PAUSE_SHARE: f64 = 0.02;
 /// The share of that pause that is kept when the flight leads into the site.
 const URGENCY: f64 = 0.6;
-/// Plans keep room for at most this many times the usual gusts. More would leave no way through.
-const MAX_GUST: f64 = 2.0;
+/// New plans for a [long shot](Handover::is_long_shot) may multiply the energy of a safe one by this.
+const LONG_SHOT_ENERGY: f64 = 4.0;
 /// The most times that the budget is doubled.
 const MAX_DOUBLINGS: u32 = 5;
 
@@ -33,6 +33,9 @@ pub(super) struct Reviser<M: Flyer> {
     planned: f64,
     pause: f64,
     doublings: u32,
+    progress: Progress,
+    /// The most that the whole flight may use on a long shot (J).
+    allowance: Option<f64>,
     /// Whether the pilot was given the last draft.
     is_adopted: bool,
 }
@@ -54,13 +57,15 @@ impl<M: Flyer> Reviser<M> {
             planned: 0.0,
             pause: 0.0,
             doublings: 0,
+            progress: Progress::default(),
+            allowance: None,
             is_adopted: false,
         }
     }
 
-    /// Lets the next plan be made at once.
+    /// Lets the next plan be made at once, and afresh.
     pub fn hurry(&mut self) {
-        self.pause = 0.0;
+        (self.pause, self.progress) = (0.0, Progress::default());
     }
 
     pub fn budget(&self, pilot: &Pilot<M>) -> Budget<'static> {
@@ -79,6 +84,7 @@ impl<M: Flyer> Reviser<M> {
     ) -> Result<(), ProblemError> {
         self.pose(pilot, start, 0);
         self.draft.maneuvers.clear();
+        self.hurry();
         let meter = &mut Meter::new(budget);
         self.plan(true, meter)?;
         if !self.draft.is_reached() && !meter.is_exhausted() {
@@ -103,10 +109,10 @@ impl<M: Flyer> Reviser<M> {
             let pause = self.pause * if handover.is_urgent { URGENCY } else { 1.0 };
             !(self.planned..self.planned + pause).contains(&now)
         });
-        let Some(Handover { time, state, wind, waypoints_passed, energy, is_urgent, .. }) = wanted
-        else {
-            return Ok(());
-        };
+        let Some(handover) = wanted else { return Ok(()) };
+        let Handover {
+            time, state, wind, waypoints_passed, energy, is_urgent, is_long_shot, ..
+        } = handover;
         self.pose(pilot, state, waypoints_passed);
         let battery = &mut self.problem.goal.max_energy;
         *battery = battery.map(|most| (most - energy).max(0.0));
@@ -117,10 +123,15 @@ impl<M: Flyer> Reviser<M> {
         self.draft_the_rest(pilot, time);
         // A plan that is under way is not given up for one with no room to correct.
         let is_flying = !is_urgent && pilot.plan().is_some_and(|(plan, _)| plan.arrives());
+        self.allowance = match pilot.plan() {
+            Some((plan, _)) if is_flying => self.allowance.or(Some(LONG_SHOT_ENERGY * plan.energy)),
+            _ => None,
+        };
         // The plan is for the airframe as it has been found to be.
         let [mass, drag] = pilot.estimate().map_or([1.0; 2], |found| [found.mass, found.drag]);
         let mut model = self.planner.model().with_errors(mass, drag);
         self.planner.swap_model(&mut model);
+        let before = self.progress;
         let planned = self.plan(!is_flying, meter);
         self.planner.swap_model(&mut model);
         planned?;
@@ -128,14 +139,20 @@ impl<M: Flyer> Reviser<M> {
         let draft = &self.draft;
         let is_cut_short = !draft.arrives() && meter.is_exhausted();
         self.doublings = if is_cut_short { (self.doublings + 1).min(MAX_DOUBLINGS) } else { 0 };
-        let is_growing = is_cut_short && !is_flying && self.doublings < MAX_DOUBLINGS;
-        self.pause = if is_growing { 0.0 } else { PAUSE.max(PAUSE_SHARE * draft.duration()) };
+        let may_gain = self.doublings < MAX_DOUBLINGS || self.progress != before;
+        (self.pause, self.progress) = if is_cut_short && !is_flying && may_gain {
+            (0.0, self.progress)
+        } else {
+            (PAUSE.max(PAUSE_SHARE * draft.duration()), Progress::default())
+        };
         (self.planned, self.fault) =
             (now, if is_cut_short { Some(Fault::Unverified) } else { draft.fault });
         let is_better = draft.arrives()
             || (!is_flying && !is_urgent && draft.is_clear() && pilot.has_way_out(draft.end));
         let is_too_dear = is_urgent && pilot.plan().is_none() && self.fault == Some(Fault::Energy);
-        self.is_adopted = is_better && !is_too_dear && draft.duration() > 0.0;
+        let is_wasteful =
+            is_long_shot && self.allowance.is_some_and(|most| energy + draft.energy > most);
+        self.is_adopted = is_better && !is_too_dear && !is_wasteful && draft.duration() > 0.0;
         if self.is_adopted {
             pilot.follow(draft, &model, time);
             pilot.improve(meter);
@@ -171,19 +188,33 @@ impl<M: Flyer> Reviser<M> {
     /// Turns the draft into a verified plan with room for the gusts, or, if there is none and it
     /// `may_skimp`, without. From inside the clearance, the plan need only touch nothing.
     fn plan(&mut self, may_skimp: bool, meter: &mut Meter<'_>) -> Result<(), ProblemError> {
-        let Self { planner, problem, draft, .. } = self;
+        let Self { planner, problem, draft, progress, .. } = self;
         let site = problem.site.clone();
         if let Err(ProblemError::TooClose { point: "start", .. }) =
             problem.validate_for(planner.model())
         {
             problem.site = site.clone().with_clearance_scale(0.0);
         }
-        let gust = problem.disturbances.unwrap_or_default().gust / Disturbances::default().gust;
-        self.margin = self.settings.margin * gust.min(MAX_GUST);
-        planner.replan(problem, Revision { margin: self.margin, site: &site }, meter, draft)?;
+        if *progress == Progress::default() {
+            self.margin =
+                self.settings.margin * roughness(&problem.disturbances.unwrap_or_default());
+        }
+        planner.replan(
+            problem,
+            Revision { margin: self.margin, site: &site },
+            progress,
+            meter,
+            draft,
+        )?;
         if may_skimp && self.margin > 0.0 && !draft.arrives() && !meter.is_exhausted() {
             self.margin = 0.0;
-            planner.replan(problem, Revision { margin: 0.0, site: &site }, meter, draft)?;
+            planner.replan(
+                problem,
+                Revision { margin: 0.0, site: &site },
+                progress,
+                meter,
+                draft,
+            )?;
         }
         Ok(())
     }

@@ -1,16 +1,18 @@
 //! What the loop does and says against a simulated plant, when things go right and wrong.
 
 use orni_control::{Pilot, Plant};
-use orni_dynamics::{AveragedState, AveragedVehicle, FlightModel, ModelExt, State, Vehicle};
+use orni_dynamics::{
+    AveragedState, AveragedVehicle, FlightModel, Maneuver, ModelExt, State, Vehicle,
+};
 use orni_math::distance;
 use orni_planner::Guidance::*;
 use orni_planner::{
-    Budget, Disturbances, Fault, Flyer, Goal, Guidance, HybridPlanner, Planner, Problem,
+    Budget, Disturbances, Fault, Flyer, Goal, Guidance, HybridPlanner, Plan, Planner, Problem,
     ProblemError, ReplanSettings, Replanner, SimulationSettings, Site, Waypoint, simulate,
 };
 use orni_trajectory::Meter;
 
-use crate::support::wall;
+use crate::support::{Draw, model, wall};
 
 fn calm() -> Disturbances {
     let mut calm = Disturbances::default();
@@ -198,6 +200,58 @@ fn a_budget_that_is_too_small_is_reported_and_grows() {
     assert_ne!(flight.step(0.0), OnTarget);
     assert_eq!(flight.pilot.last_fault(), Some(Fault::Unverified));
     flight.expect_to_finish(problem.goal);
+}
+
+#[test]
+fn work_that_a_fixed_budget_cuts_short_goes_on_at_the_next_update() {
+    let problem = glide_to(40.0, -15.0).with_site(Site::default().with_wind([-9.0, 0.0]));
+    let (mut pilot, budget) = (Loop::published(&problem).pilot, Budget::work(100_000));
+    // The state stays the same, so only what is carried over can make a difference.
+    let mut update =
+        || (pilot.update_within(0.0, problem.start, budget).guidance, pilot.last_fault());
+    assert_eq!(update().1, Some(Fault::Unverified));
+    assert!((0..60).any(|_| update() == (OnTarget, None)));
+}
+
+#[test]
+fn a_perch_that_gusts_will_often_spoil_is_not_bought_at_any_price() {
+    let model = model();
+    let (mut draw, planner) =
+        (Draw::new(&model, 4), HybridPlanner::new(Vehicle::default()).unwrap());
+    let (mut planned, mut used, mut perched) = (0.0, 0.0, 0.0);
+    let mut settings = runs(5);
+    for seed in 0..6 {
+        settings.seed = seed;
+        let result = simulate(&planner, &draw.perch().0, &settings, || ()).unwrap();
+        assert_eq!(result.closed_loop.crash_rate, 0.0);
+        planned += result.plan.energy;
+        used += result.closed_loop.energy.mean;
+        perched += result.closed_loop.success_rate;
+    }
+    assert!(perched > 0.0 && used < 3.0 * planned, "{used} J for {planned}");
+}
+
+#[test]
+fn a_close_call_is_left_for_an_escape_only_if_gusts_are_expected() {
+    let (model, glide) = (model(), Maneuver::glide(Vehicle::default().limits.min_tail, 1.2));
+    let start = State::level(8.0);
+    let end = model.fly(start, glide).unwrap();
+    // The tail is at its end all the way, so feedback cannot pass the wall any higher.
+    let site = Site::new(vec![], vec![wall(end.x - 0.3, -50.0, end.z - 0.18)], 0.2).unwrap();
+    let guidance = |expected| {
+        let problem = Problem::new(start, Goal::at(end.x + 0.5, end.z + 0.3))
+            .with_site(site.clone())
+            .with_disturbances(expected);
+        let mut pilot = Pilot::new(model.clone(), problem, 1.0, 64).unwrap();
+        let mut plan = Plan::from(vec![glide]);
+        (plan.start, plan.end) = (start, end);
+        pilot.observe(0.0, 0.0, start.into()).unwrap();
+        pilot.follow(&plan, &model, 0.0);
+        pilot.improve(&mut Meter::new(Budget::default()));
+        pilot.command(0.0).guidance
+    };
+    assert!(!guidance(calm()).is_warning());
+    assert_eq!(guidance(Disturbances::default()), Aborting);
 }
 
 #[test]
