@@ -7,6 +7,7 @@
 extern crate alloc;
 
 mod closed_loop;
+mod instructions;
 mod memory;
 
 use alloc::vec;
@@ -15,7 +16,8 @@ use cortex_m_rt::{ExceptionFrame, entry, exception};
 use cortex_m_semihosting::{debug, hprintln};
 use orni::planner::Proposer;
 use orni::{
-    Budget, Goal, HybridPlanner, HybridSettings, Plan, Planner, Problem, Route, Site, State,
+    Budget, FlightModel, Goal, HybridPlanner, HybridSettings, Plan, Planner, Problem, Route, Site,
+    State,
 };
 
 /// Any file from `orni train proposer` can stand here, and brings its vehicle.
@@ -24,6 +26,7 @@ static MODEL: &[u8] = include_bytes!("../../orni-planner/models/proposer.orni");
 #[entry]
 fn main() -> ! {
     memory::open_heap();
+    instructions::start_counting();
     closed_loop::fly(MODEL);
     plan_flights();
     memory::report();
@@ -63,19 +66,27 @@ fn drop_network(slot: &mut Option<HybridPlanner>) -> &mut HybridPlanner {
     slot.insert(planner)
 }
 
-/// Plans, and then checks the plan by flying it through the flight model.
 fn reach(planner: &mut HybridPlanner, problem: &Problem, plan: &mut Plan, name: &str) {
-    planner.plan_into(problem, Budget::default(), plan).expect("a valid problem");
-    let fly = |state, maneuver: &_| planner.model().fly(state, *maneuver);
+    let (planned, work) =
+        instructions::count(|| planner.plan_into(problem, Budget::default(), plan));
+    planned.expect("a valid problem");
+    check(planner.model(), problem, plan, name, work);
+}
+
+/// Flies a plan through the flight model. Out of line, it is not on the stack while a planner runs.
+#[inline(never)]
+fn check(model: &FlightModel, problem: &Problem, plan: &Plan, name: &str, work: u64) {
+    let fly = |state, maneuver: &_| model.fly(state, *maneuver);
     let end = plan.maneuvers.iter().try_fold(problem.start, fly).expect("a flyable plan");
     let miss = end.distance_to(problem.goal.x, problem.goal.z);
     hprintln!(
-        "{}: {} by {}, {:.3} m off on {:.1} J",
+        "{}: {} by {}, {:.3} m off on {:.1} J, in {} instructions",
         name,
         plan.status,
         plan.route,
         miss,
-        plan.energy
+        plan.energy,
+        work
     );
     assert!(plan.is_reached() && miss <= 0.05);
 }
