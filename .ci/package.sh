@@ -41,4 +41,6 @@ for profile in dev release; do
         grep -qE 'avx(2|512)' output || fail "the dependent crate does not get the processor's vectors"
     fi
 done
+cp "$checkout"/examples/control_loop.rs src/main.rs
+cargo run -q --release | tail -n 2
 echo "dependent: passed"

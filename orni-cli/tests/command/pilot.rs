@@ -37,3 +37,16 @@ fn a_bad_line_gets_a_safe_command_and_its_cause_and_the_flight_goes_on() {
     }
     assert!(answers[5]["guidance"] == "on_target" && answers[5]["error"].is_null());
 }
+
+#[test]
+fn a_reviewed_plan_is_flown_only_if_it_reaches_the_scenarios_goal() {
+    let folder = Folder::new().with("s.toml", SCENARIO);
+    let plan = folder.run("plan s.toml --json", 0).stdout;
+    let folder =
+        folder.with("plan.json", plan).with("moved.toml", SCENARIO.replace("x = 45.0", "x = 47.0"));
+    let reviewed = answers(&format!("--plan {}", folder.path("plan.json").display()), START);
+    assert_eq!(reviewed[0]["guidance"], "on_target");
+    assert_ne!(reviewed, answers("", START));
+    folder.refuse("pilot moved.toml --plan plan.json", "with this scenario and vehicle");
+    folder.refuse("pilot s.toml --plan s.toml", "not a plan");
+}

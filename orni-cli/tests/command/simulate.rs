@@ -42,3 +42,19 @@ fn the_bird_is_flown_in_the_scenarios_disturbances_unless_options_replace_them()
     assert!(number(&report["closed_loop"]["miss_median"]) < 0.05);
     assert_eq!(folder.read("runs.jsonl").matches("\"path\"").count(), 3);
 }
+
+#[test]
+fn a_scenario_with_disturbances_is_planned_with_the_odds_that_simulation_finds() {
+    for (gust, odds) in [(0.05, 0.8..=1.0), (2.0, 0.0..=0.4)] {
+        let scenario = format!("{SCENARIO}[disturbances]\ngust = {gust:?}\n");
+        let folder = Folder::new().with("s.toml", scenario);
+        let stated =
+            folder.run("plan s.toml -n 6 --json --tolerance 0.02", 0).json()["odds"].clone();
+        let flown = folder.run("simulate s.toml -n 6 --json --tolerance 0.02", 0).json();
+        assert_eq!(stated["success_rate"], flown["closed_loop"]["success_rate"]);
+        assert!(odds.contains(&number(&stated["success_rate"])), "{stated}");
+        assert!(number(&stated["spread"][3]["p95"]) > 0.1 * gust, "{stated}");
+        assert!(folder.run("plan s.toml -n 1", 0).stdout.contains("95% confidence"));
+        assert!(folder.run("plan s.toml --undisturbed --json", 0).json()["odds"].is_null());
+    }
+}
