@@ -47,7 +47,8 @@ pub struct Handover<S> {
     pub time: f64,
     /// The state then, with its airspeed taken in `wind`.
     pub state: S,
-    /// The constant wind, beyond the site's, that best stands for the rest of the flight (m/s).
+    /// The constant wind, beyond the site's, that best stands for the rest of the flight, or for the
+    /// way to a solid that it will come too near (m/s).
     pub wind: [f64; 3],
     /// How many waypoints are behind.
     pub waypoints_passed: usize,
@@ -93,6 +94,9 @@ impl<M: Flyer> Pilot<M> {
         is_wanted.then(|| {
             let wait = self.wing.wait_for_stroke(&predictor.model, self.now);
             let Point { motion, gust, .. } = predictor.fly(present, self.wing.controls, wait);
+            // A plan that is to keep off the site must allow for all of the gust until the danger.
+            let danger = self.forecast.and_then(|forecast| forecast.impact.or(forecast.squeeze));
+            let horizon = danger.map_or(horizon, |[time, _]| time);
             let lifetimes = (horizon / predictor.expected.gust_time).max(1e-6);
             let lasting = gust.map(|speed| -speed * libm::expm1(-lifetimes) / lifetimes);
             Handover {
