@@ -14,9 +14,11 @@ levels=()
 # The AVX-512 level is Ice Lake's.
 ! has avx512vl avx512_vbmi2 avx512_vnni avx512_bitalg gfni vaes || levels+=(avx512)
 
-# A test in orni-math fails if the level that is named is not the one selected.
+# A test in orni-math fails if the level that is named is not the one selected. The README's command
+# has run everything else at the best level.
 for level in "${levels[@]}"; do
-    ORNI_SIMD=$level cargo test -q --locked --tests
+    [ "$level" = "${levels[-1]}" ] && tests=--lib || tests=--tests
+    ORNI_SIMD=$level cargo test -q --locked $tests
     echo "$level: passed"
 done
 
