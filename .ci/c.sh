@@ -33,7 +33,7 @@ cc "${strict[@]}" "${sanitised[@]}" "$scratch/manual.c" "${flags[@]}" -o "$scrat
 "$scratch/manual"
 
 # From C and from C++, the same plan as the command's. The crate's own tests compare it with Rust's.
-cargo build -q --locked -p orni-cli
+build_command
 cc -std=c99 "${strict[@]}" "${sanitised[@]}" orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c"
 c++ -std=c++11 "${strict[@]}" "${sanitised[@]}" -x c++ orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c++"
 same_plan() {

@@ -47,6 +47,11 @@ crates_io() {
     env -u CARGO_TARGET_DIR cargo install -q --locked --debug --root "$@"
 }
 
+# Builds $target/debug/orni as the tests do, since any other features would compile it all again.
+build_command() {
+    cargo test -q --locked --no-run --test command
+}
+
 # Sets `build_std` to the options that cargo needs to build for the Cortex-M4F.
 need_cortex_m() {
     build_std=()

@@ -2,7 +2,7 @@
 . .ci/common.sh
 
 python3 -m unittest discover -q -s benches -p 'test_*.py'
-cargo build -q --locked -p orni-cli
+build_command
 orni=("$target/debug/orni")
 referee_short_flights
 referee "$problems/random_glides.csv" 99
