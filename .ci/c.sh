@@ -37,7 +37,7 @@ build_command
 cc -std=c99 "${strict[@]}" "${sanitised[@]}" orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c"
 c++ -std=c++11 "${strict[@]}" "${sanitised[@]}" -x c++ orni-c/tests/host/plan.c "${flags[@]}" -o "$scratch/c++"
 same_plan() {
-    "$target/debug/orni" plan --vehicle "$1" "$2" --json >"$scratch/command.json"
+    "$target/debug/orni" plan --vehicle "$1" "$2" --undisturbed --json >"$scratch/command.json"
     for language in c c++; do
         "$scratch/$language" "$1" "$2" >"$scratch/c.json"
         python3 orni-c/tests/host/same_plan.py "$scratch/command.json" "$scratch/c.json"

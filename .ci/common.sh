@@ -76,7 +76,7 @@ quick_tests() {
 # than LEAST are reached. Set `vehicle` to an averaged vehicle's file to plan for that.
 # Usage: referee FILE LEAST [TOLERANCE [OPTION...]]
 referee() {
-    local file=$1 least=$2 tolerance=${3:-0.05} task=("$1") airframe=() status=0 summary
+    local file=$1 least=$2 tolerance=${3:-0.05} task=("$1" --undisturbed) airframe=() status=0 summary
     [[ $file != *.csv ]] || task=(--problems "$file" --tolerance "$tolerance")
     [ -z "${vehicle:-}" ] || airframe=(--vehicle "$vehicle")
     "${orni[@]}" plan "${task[@]}" "${airframe[@]}" "${@:4}" --json >"$target/plans.jsonl" || status=$?
