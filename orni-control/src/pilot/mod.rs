@@ -186,7 +186,14 @@ impl<M: Flyer> Pilot<M> {
         if goal == self.problem.goal && site == self.problem.site {
             return Ok(false);
         }
-        let checked = Problem::new((), goal).with_site(site.clone()).validate_destination::<M>();
+        let check =
+            |goal| Problem::new((), goal).with_site(site.clone()).validate_destination::<M>();
+        let checked = check(goal);
+        let is_walled_in = checked.is_err()
+            && matches!(
+                check(self.problem.goal),
+                Err(ProblemError::Buried(_) | ProblemError::TooClose { .. })
+            );
         let is_usable = |speed: &f64| speed.abs() <= orni_dynamics::MAX_AIRSPEED;
         let site = if site.wind_vector().iter().all(is_usable) {
             site
@@ -203,6 +210,9 @@ impl<M: Flyer> Pilot<M> {
         if checked.is_ok() && goal != self.problem.goal {
             self.problem.goal = goal;
             self.leave_plan(Guidance::SafeGlide);
+        } else if self.plan_start.is_some() && is_walled_in {
+            // Feedback would go on aiming into the solid until it was too late to escape.
+            self.leave_plan(Guidance::Aborting);
         } else if self.plan_start.is_some() {
             (self.guidance, self.next_improvement) = (Guidance::LastGoodPlan, f64::NEG_INFINITY);
         }

@@ -29,9 +29,11 @@ pub(crate) enum Seed {
 }
 
 /// The first gliding attempts, which are all that most sites need.
-pub(super) const FIRST_GLIDES: [Seed; 3] = [
+pub(super) const FIRST_GLIDES: [Seed; 5] = [
     Seed::Tree { flap: false, levels: 12.0, share: 0.125 },
+    Seed::Lingering { times: 3.0 },
     Seed::Lingering { times: 4.0 },
+    Seed::Lingering { times: 6.0 },
     Seed::Lingering { times: 10.0 },
 ];
 

@@ -112,7 +112,7 @@ impl Strategy<FlightModel> for Sources {
         if could_glide
             && (!attempts.is_done() || self.stages.has_another_way(context, attempts.meter))
         {
-            self.try_seeds(attempts, context, &FIRST_GLIDES, 1);
+            self.try_seeds(attempts, context, &FIRST_GLIDES, FIRST_GLIDES.len());
         }
         if attempts.is_done() {
             return;
