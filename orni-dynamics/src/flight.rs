@@ -7,6 +7,9 @@ use crate::{MAX_DURATION, Model, ModelExt, Segment, Step, Stepper, Violation, Wi
 
 /// Fifty times any ornithopter's, and a bound on the number of steps (Hz).
 const MAX_FREQUENCY: f64 = 1000.0;
+/// Far more steps than any flight takes at a fineness of 1: at once, and for each second.
+const SPARE_STEPS: u64 = 10_000;
+const MAX_STEP_RATE: f64 = 1e6;
 
 /// A flight in progress. It enforces no limit by itself; see [`Step::check_limits`].
 ///
@@ -36,7 +39,9 @@ pub struct Flight<'a, M: Model> {
 pub struct Steps<'f, 'a, M: Model> {
     flight: &'f mut Flight<'a, M>,
     integrator: Adaptive<'a, M>,
+    start_time: f64,
     end_time: f64,
+    taken: u64,
 }
 
 impl<'a, M: Model> Flight<'a, M> {
@@ -86,7 +91,7 @@ impl<'a, M: Model> Flight<'a, M> {
 
     /// Flies `maneuver`, and shows each step to `visit`, whose error ends the flight after that step.
     ///
-    /// It also fails if the airspeed leaves the model's range, with the flight at its last valid
+    /// It also fails if the motion leaves the model's range, with the flight at its last valid
     /// state, or if the duration or a control is enormous or not a number.
     pub fn fly<E: From<Violation>>(
         &mut self,
@@ -133,7 +138,8 @@ impl<'a, M: Model> Flight<'a, M> {
         }
         let stepper = Stepper::new(self.model, self.motion, control, duration, self.wind);
         let integrator = Adaptive::new(stepper.resumed(elapsed), self.fineness);
-        Ok(Steps { end_time: self.time + duration, flight: self, integrator })
+        let (start_time, end_time) = (self.time, self.time + duration);
+        Ok(Steps { flight: self, integrator, start_time, end_time, taken: 0 })
     }
 }
 
@@ -150,11 +156,18 @@ impl<'a, M: Model> Steps<'_, 'a, M> {
     // One copy of the integrator for each model, however many callers it has.
     #[inline(never)]
     pub fn advance(&mut self) -> Result<bool, Violation> {
-        let Self { flight, integrator, end_time } = self;
+        let Self { flight, integrator, start_time, end_time, taken } = self;
         if !(integrator.stepper.remaining > 0.0) {
             return Ok(false);
         }
-        integrator.advance(*end_time).inspect_err(|_| integrator.stepper.remaining = 0.0)?;
+        *taken += 1;
+        let is_abrupt = *taken > SPARE_STEPS && {
+            let usual = SPARE_STEPS as f64 + MAX_STEP_RATE * (flight.time - *start_time);
+            *taken as f64 > usual * flight.fineness * flight.fineness * flight.fineness
+        };
+        let stepped =
+            if is_abrupt { Err(Violation::Abrupt) } else { integrator.advance(*end_time) };
+        stepped.inspect_err(|_| integrator.stepper.remaining = 0.0)?;
         (flight.motion, flight.time) = (integrator.step.to, integrator.step.time);
         Ok(true)
     }

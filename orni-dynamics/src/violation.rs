@@ -40,6 +40,9 @@ pub enum Violation {
     /// A limit on the motion of your own model.
     #[error("the motion passes one of the model's limits")]
     Motion,
+    /// Millions of steps for each second, as from a pitch rate of 1e9 rad/s.
+    #[error("the state changes too fast to follow")]
+    Abrupt,
 }
 
 /// Describes one of a model's [residuals](crate::Model::residuals).

@@ -38,6 +38,13 @@ fn zero_speed_and_a_vanishing_frequency_name_their_cause() {
 }
 
 #[test]
+fn a_wild_state_ends_the_flight_at_once() {
+    let model = model();
+    let mut flight = Flight::new(&model, State { pitch_rate: 1e9, ..State::level(5.0) });
+    assert_eq!(flight.fly(Maneuver::glide(0.0, 1.0), |_| Ok(())), Err(Violation::Abrupt));
+}
+
+#[test]
 fn wind_only_adds_drift_and_a_stroke_can_be_resumed() {
     let (model, flap) = (model(), Maneuver::flap(-0.04, 5.0, 1.0));
     let calm = model.fly(State::level(7.0), flap).unwrap();

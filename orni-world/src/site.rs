@@ -203,6 +203,14 @@ impl Site {
         self.terrain.is_none() && self.ceiling.is_none()
     }
 
+    /// Whether the only solids are a ceiling and ground of one slope.
+    pub fn is_open(&self) -> bool {
+        self.terrain.as_ref().is_none_or(|terrain| {
+            let Terrain { ground, obstacles, prisms, rods, .. } = &**terrain;
+            ground.points().len() <= 2 && obstacles.len() + prisms.len() + rods.len() == 0
+        })
+    }
+
     /// The distance from `[x, z]` at y = 0 to the nearest surface (m), and infinite in empty space.
     /// Inside solids it is negative: the depth in the one that the point is deepest in.
     pub fn distance(&self, [x, z]: [f64; 2]) -> f64 {

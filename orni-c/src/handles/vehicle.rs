@@ -12,11 +12,6 @@ use crate::error::{Failure, Result};
 use crate::settings::OrniPlannerSettings;
 use crate::state::{OrniFlight, OrniManeuver, OrniState};
 
-/// Far more integration steps than any flight takes: at once, and for each second. Without a bound,
-/// a state such as a pitch rate of 1e9 rad/s would hang the caller.
-const SPARE_STEPS: f64 = 1e4;
-const MAX_STEP_RATE: f64 = 1e6;
-
 /// A vehicle of the published or the averaged model. What is made from one does not need it again.
 pub struct OrniVehicle(pub(crate) Box<dyn AnyVehicle>);
 
@@ -71,16 +66,7 @@ impl<M: BuiltIn> AnyVehicle for M {
     ) -> Result<OrniFlight> {
         let mut flight = Flight::new(self, M::own_state(before.state.into())?).with_wind(wind);
         let (from, maneuver) = (flight.motion(), maneuver.to_model::<M>());
-        let mut steps = 0.0;
-        flight.resume(maneuver, elapsed, |step| {
-            steps += 1.0;
-            let is_wild = steps > SPARE_STEPS + MAX_STEP_RATE * step.time;
-            if is_wild {
-                Err(Failure::Invalid("the state changes too fast to follow"))
-            } else {
-                Ok(())
-            }
-        })?;
+        flight.resume(maneuver, elapsed, |_| Ok::<_, Failure>(()))?;
         let (to, duration) = (flight.motion(), maneuver.duration());
         Ok(OrniFlight {
             time: before.time + duration,

@@ -76,6 +76,7 @@ pub(super) fn economise(
         }
     }
     let energy = attempts.best.energy;
+    stages.bursts.clear();
     try_bursts(stages, attempts, context);
     match attempts.best.energy < WORTH_MOVING * energy {
         true => try_bursts(stages, attempts, context),
@@ -122,14 +123,33 @@ fn try_bursts(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Co
                 bunched,
                 &mut attempts.space.guess,
             );
-            improve(stages, attempts, context, "flaps in bursts", Work::Exact);
-            let tried = &attempts.space.candidate;
-            if tried.arrives() && tried.energy < PROMISING * attempts.best.energy {
+            if burst_energy(stages, attempts, context) < PROMISING * attempts.best.energy {
                 fruitless = 0;
             }
         }
         most = long as f64 * LONG_BURST.0 + if short { SHORT_BURST.0 } else { 0.0 } - 0.01;
     }
+}
+
+/// What the guess refines to (J), or infinity if that does not arrive. Two arrangements often come
+/// to the same guess, which is refined only once.
+fn burst_energy(
+    stages: &mut Stages,
+    attempts: &mut Attempts<'_, '_>,
+    context: &Context<'_>,
+) -> f64 {
+    let numbers = attempts.space.guess.iter().flat_map(|m| [m.tail, m.frequency, m.duration]);
+    let hash = numbers.fold(0u64, |hash, number| hash.rotate_left(7) ^ number.to_bits());
+    if let Some(&(_, energy)) = stages.bursts.iter().find(|tried| tried.0 == hash) {
+        return energy;
+    }
+    improve(stages, attempts, context, "flaps in bursts", Work::Exact);
+    let plan = &attempts.space.candidate;
+    let energy = if plan.arrives() { plan.energy } else { f64::INFINITY };
+    if stages.bursts.len() < stages.bursts.capacity() {
+        stages.bursts.push((hash, energy));
+    }
+    energy
 }
 
 /// Writes `plan` with its flaps made over into `count` bursts, of which the first are `long`. They are

@@ -2,6 +2,7 @@
 //! same search as a planner of its own.
 
 mod coding;
+mod division;
 mod flaps;
 pub(crate) mod follow;
 #[cfg(feature = "train")]

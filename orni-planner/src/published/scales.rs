@@ -123,7 +123,7 @@ impl Scales {
         scaling.motion_stiffness =
             Motion { x: 0.17, z: 0.04, speed: 1.7, path_angle: 1.0, attack: 1.4, pitch_rate: 1.2 };
         (scaling.control_stiffness, scaling.duration_stiffness) =
-            (Controls { tail: 0.037, frequency: 0.3 }, 0.4);
+            (Controls { tail: 0.03, frequency: 0.3 }, 0.25);
         scaling
     }
 

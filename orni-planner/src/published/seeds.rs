@@ -16,6 +16,8 @@ pub(crate) enum Seed {
     Tree { flap: bool, levels: f64, share: f64 },
     /// A tree search with steps short enough to thread obstacles, however far the goal is.
     FineTree { flap: bool },
+    /// The widest search with flaps, in long steps. A short flight has no room for them.
+    CoarseTree,
     /// Even glides at about this tail, from a dive (0) to a stall (1), ending in a flare or not.
     Glides { tail: f64, flare: bool },
     /// Glides that take this many natural times, for a headwind that leaves the distance no guide.
@@ -28,9 +30,14 @@ pub(crate) enum Seed {
     Flaps { tail: f64, vigour: f64 },
 }
 
+/// The share of the bands that a quick search has.
+const NARROW: f64 = 0.125;
+/// The levels of the coarse search.
+const COARSE: f64 = 9.0;
+
 /// The first gliding attempts, which are all that most sites need.
 pub(super) const FIRST_GLIDES: [Seed; 5] = [
-    Seed::Tree { flap: false, levels: 12.0, share: 0.125 },
+    Seed::Tree { flap: false, levels: 12.0, share: NARROW },
     Seed::Lingering { times: 3.0 },
     Seed::Lingering { times: 4.0 },
     Seed::Lingering { times: 6.0 },
@@ -54,14 +61,14 @@ pub(super) const GLIDING: [Seed; 6] = [
 pub(super) const FLAPPING: [Seed; 11] = [
     Seed::LateFlap,
     Seed::EarlyFlap,
-    Seed::Tree { flap: true, levels: 14.0, share: 0.125 },
+    Seed::Tree { flap: true, levels: 14.0, share: NARROW },
     Seed::Tree { flap: true, levels: 20.0, share: 0.5 },
     Seed::Flaps { tail: 0.35, vigour: 0.5 },
     Seed::FineTree { flap: true },
     Seed::Flaps { tail: 0.1, vigour: 0.2 },
     Seed::Flaps { tail: 0.6, vigour: 0.9 },
     Seed::Tree { flap: true, levels: 27.0, share: 1.0 },
-    Seed::Tree { flap: true, levels: 9.0, share: 1.0 },
+    Seed::CoarseTree,
     Seed::Flaps { tail: 0.0, vigour: 0.9 },
 ];
 
@@ -95,7 +102,7 @@ impl Seed {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Tree { flap: false, .. } => "search of glides",
-            Self::Tree { flap: true, .. } => "search with flaps",
+            Self::Tree { flap: true, .. } | Self::CoarseTree => "search with flaps",
             Self::FineTree { .. } => "fine search",
             Self::Glides { .. } => "even glides",
             Self::Lingering { .. } => "lingering glides",
@@ -113,20 +120,27 @@ impl Seed {
         settings: &HybridSettings,
     ) -> Option<Sweep<'a>> {
         let (scales, task, time) = (context.scales, &context.task, outlook(context).1);
+        let shortest = 1.3 * context.limits.min_duration;
+        let step = |levels: f64| time / (levels * (settings.window as f64 / 32.0).min(1.0));
         let (flap, step, share) = match self {
-            Self::Tree { flap, levels, share } => {
-                (flap, time / (levels * (settings.window as f64 / 32.0).min(1.0)), share)
+            // In empty air, a flight too short for more levels gains nothing from more bands.
+            Self::Tree { levels, share, .. }
+                if share > NARROW && task.site.is_empty() && step(levels) < shortest =>
+            {
+                return None;
             }
+            Self::Tree { flap, levels, share } => (flap, step(levels), share),
+            Self::CoarseTree if step(COARSE) > shortest => (true, step(COARSE), 1.0),
             Self::FineTree { flap } if !task.site.is_empty() && time > 20.0 * scales.time => {
                 (flap, (0.75 * scales.time).max(1.5 * time / settings.max_maneuvers as f64), 0.5)
             }
             _ => return None,
         };
-        let wide = !task.site.is_empty() && share > 0.125;
+        let wide = !task.site.is_empty() && share > NARROW;
         Some(Sweep {
             set,
             may_flap: flap,
-            time_step: step.max(1.3 * context.limits.min_duration),
+            time_step: step.max(shortest),
             bands: ((settings.bands as f64 * share) as usize).max(settings.bands.min(8)),
             corridor: if wide {
                 f64::INFINITY
@@ -145,7 +159,7 @@ impl Seed {
         let glide = |tail: f64, duration: f64| Maneuver::glide(scales.tail_at(tail), duration);
         maneuvers.clear();
         match self {
-            Self::Tree { .. } | Self::FineTree { .. } => {}
+            Self::Tree { .. } | Self::FineTree { .. } | Self::CoarseTree => {}
             Self::Glides { tail, flare } => {
                 // A steeper path needs less of the tail that was chosen for a flat one.
                 let steepness = (spare / (scales.sink * context.task.distance())).max(0.0);

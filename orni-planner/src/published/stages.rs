@@ -1,10 +1,11 @@
-//! Giving a guess to the stage-wise solver, cut into the stages that it works best with.
+//! Giving a guess to the stage-wise solver.
 
 use alloc::vec::Vec;
 
 use orni_dynamics::{FlightModel, Maneuver};
 use orni_trajectory::{Effort, LongRefinement, Meter};
 
+use super::division::divide;
 use super::flaps::has_flaps;
 use super::scales::Context;
 use crate::attempts::{self, HybridSettings, Source};
@@ -17,14 +18,6 @@ const DETOURS: [f64; 4] = [0.3, 0.6, 1.0, 1.6];
 const LEAST_ROOM: usize = 48;
 /// A microcontroller has no flash to spare for the stage-wise solver, so every use asks this.
 const LINKED: bool = !cfg!(target_os = "none");
-/// The longest glide to leave whole, in natural times: in a plan without flaps, and in one with them.
-const GLIDE_PARTS: [f64; 2] = [0.4, 0.8];
-/// It grows by this share of the flight's time: in the open, and where places along the way matter.
-const GROWTH: [f64; 2] = [0.04, 0.005];
-/// The longest flap to leave whole, at the least, in natural times.
-const FLAP_PART: f64 = 1.25;
-/// How long a flap or a glide is when it is offered to the solver, in natural times.
-const SLIVER: f64 = 0.02;
 
 /// What a guess needs.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,13 +38,16 @@ pub(super) struct Stages {
     room: usize,
     /// Of this call's plans that did not arrive, the one with the least violation, and that violation.
     nearest: (Vec<Maneuver>, f64),
+    /// The hash of each arrangement of bursts that has been refined, and its energy (J).
+    pub bursts: Vec<(u64, f64)>,
 }
 
 impl Stages {
     pub(super) fn new(HybridSettings { max_maneuvers: room, .. }: HybridSettings) -> Self {
         let solver = (room > LEAST_ROOM && LINKED).then(|| LongRefinement::new(room));
-        let nearest = Vec::with_capacity(if solver.is_some() { room } else { 0 });
-        Self { solver, room, nearest: (nearest, f64::INFINITY) }
+        let kept = if solver.is_some() { room } else { 0 };
+        let (nearest, bursts) = (Vec::with_capacity(kept), Vec::with_capacity(kept));
+        Self { solver, room, nearest: (nearest, f64::INFINITY), bursts }
     }
 
     /// Makes the nearest miss the `guess` and forgets it. Returns its violation.
@@ -83,7 +79,7 @@ impl Stages {
             };
         };
         let (descents, cost_tolerance) = match work {
-            Work::Brief => (5, 5e-3),
+            Work::Brief => (4, 4e-3),
             Work::Exact => (30, 3e-4),
             Work::Thorough if !has_flaps(&attempts.space.guess) => (30, 2e-4),
             Work::Thorough | Work::PlacingFlaps => (15, 1e-3),
@@ -120,47 +116,5 @@ impl Stages {
                 task.site.room(task.origin, detour, 0.1, meter) > 0.0
             })
         })
-    }
-}
-
-/// Divides long maneuvers, into no more than `room` in all. With `flaps`, a sliver of a flap comes
-/// before each part of a glide, and a sliver of a glide after each part of a flap.
-fn divide(context: &Context<'_>, flaps: bool, room: usize, maneuvers: &mut Vec<Maneuver>) {
-    let (scales, count) = (context.scales, maneuvers.len());
-    let time: f64 = maneuvers.iter().map(|maneuver| maneuver.duration).sum();
-    let site = context.task.site;
-    let open = site.obstacles().is_empty()
-        && site.prisms().is_empty()
-        && site.rods().is_empty()
-        && site.ground().len() <= 2;
-    let usual = GLIDE_PARTS[usize::from(flaps || has_flaps(maneuvers))] * scales.time
-        + GROWTH[usize::from(flaps || !open)] * time;
-    let (per_part, spare) =
-        if flaps { (2, (room / 2).saturating_sub(count)) } else { (1, room.saturating_sub(count)) };
-    if spare == 0 {
-        return;
-    }
-    let longest = usual.max(time / spare as f64).max(2.5 * context.limits.min_duration);
-    let parts = |m: &Maneuver| {
-        let longest = if m.is_flapping() { longest.max(FLAP_PART * scales.time) } else { longest };
-        (libm::ceil(m.duration / longest) as usize).max(1)
-    };
-    let slots = |m: &Maneuver| parts(m) * per_part;
-    let sliver = Maneuver::flap(scales.tail_at(0.4), scales.climb.frequency, SLIVER * scales.time);
-    // From the end, so that nothing is written over before it is read.
-    let mut end = maneuvers.iter().map(slots).sum();
-    maneuvers.resize(end, sliver);
-    for index in (0..count).rev() {
-        let whole = maneuvers[index];
-        let (first, part) =
-            (end - slots(&whole), whole.lasting(whole.duration / parts(&whole) as f64));
-        for (place, slot) in maneuvers[first..end].iter_mut().enumerate() {
-            *slot = match (flaps, whole.is_flapping(), place % 2) {
-                (true, false, 0) => sliver,
-                (true, true, 1) => Maneuver::glide(scales.tail_at(0.7), sliver.duration),
-                _ => part,
-            };
-        }
-        end = first;
     }
 }

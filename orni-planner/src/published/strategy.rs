@@ -37,8 +37,8 @@ const MUCH_FLAPPING: f64 = 2.5;
 /// a start faster than this many gliding speeds.
 const EARLY_FLAP: (f64, f64) = (0.02, 1.25);
 /// The network's glide mostly arrives as it stands, for a goal at least this wide (m) and within this
-/// many natural lengths.
-const DIRECT: (f64, f64) = (0.04, 30.0);
+/// many natural lengths, from a start that pitches by less than this in a natural time (rad).
+const DIRECT: (f64, f64, f64) = (0.04, 30.0, 0.7);
 
 impl Ornithopter for FlightModel {
     type Vehicle = Vehicle;
@@ -112,7 +112,7 @@ impl Strategy<FlightModel> for Sources {
         if could_glide
             && (!attempts.is_done() || self.stages.has_another_way(context, attempts.meter))
         {
-            self.try_seeds(attempts, context, &FIRST_GLIDES, FIRST_GLIDES.len());
+            FIRST_GLIDES.into_iter().for_each(|seed| self.try_seed(attempts, context, seed));
         }
         if attempts.is_done() {
             return;
@@ -139,9 +139,13 @@ impl Strategy<FlightModel> for Sources {
                 self.try_proposal(attempts, context, true, false);
             }
             let (first, others) = FLAPPING.split_at(FLAPS_COMPARED);
-            self.try_seeds(attempts, context, first, FLAPS_COMPARED);
+            first.iter().for_each(|&seed| self.try_seed(attempts, context, seed));
             flaps::add(&mut self.stages, attempts, context);
-            self.try_seeds(attempts, context, others, 0);
+            for &seed in others {
+                if !attempts.is_done() {
+                    self.try_seed(attempts, context, seed);
+                }
+            }
             flaps::add(&mut self.stages, attempts, context);
         }
         flaps::economise(&mut self.stages, attempts, context);
@@ -177,8 +181,11 @@ impl Sources {
         let source = Source::network(if flap { "proposed flap" } else { "proposed glide" });
         let trusted = trusted && context.wind == [0.0; 2] && attempts.shaping.reserve == 0.0;
         let Some(network) = attempts.network.take() else { return };
-        let Goal { x, tolerance, .. } = context.task.goal;
-        if trusted && !flap && tolerance >= DIRECT.0 && x < DIRECT.1 * context.scales.length() {
+        let Context { task, scales, .. } = context;
+        let is_direct = task.goal.tolerance >= DIRECT.0
+            && task.goal.x < DIRECT.1 * scales.length()
+            && task.start.pitch_rate.abs() * scales.time < DIRECT.2;
+        if trusted && !flap && is_direct {
             attempts.attempt(source, |_, problem, meter, plan| {
                 let (count, choose) = policy(network, context, false);
                 verify_policy(context.task.model, problem, count, choose, meter, plan);
@@ -197,22 +204,6 @@ impl Sources {
         };
         if !settled && !attempts.meter.is_exhausted() {
             self.stages.refine(attempts, context, source, Work::Thorough);
-        }
-    }
-
-    /// Tries the first `compared` seeds, and the rest until the goal is reached.
-    fn try_seeds(
-        &mut self,
-        attempts: &mut Attempts<'_, '_>,
-        context: &Context<'_>,
-        seeds: &[Seed],
-        compared: usize,
-    ) {
-        for (index, &seed) in seeds.iter().enumerate() {
-            if attempts.meter.is_exhausted() || (attempts.is_done() && index >= compared) {
-                break;
-            }
-            self.try_seed(attempts, context, seed);
         }
     }
 

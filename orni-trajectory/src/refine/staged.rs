@@ -16,9 +16,9 @@ use crate::shooting::{Gradient, Stage};
 use crate::{Meter, Shooting};
 
 /// Strokes take a flight further from its linear model, so a plan with any is this much stiffer.
-const STROKES_STIFFEN: f64 = 2.65;
+const STROKES_STIFFEN: f64 = 1.5;
 /// The controls of a maneuver with strokes are this much stiffer again.
-const STROKE_CONTROLS_STIFFEN: f64 = 2.0;
+const STROKE_CONTROLS_STIFFEN: f64 = 3.0;
 /// Its duration is this much freer with exact strokes, since much depends on where the last one ends.
 const STROKE_DURATION_FREED: f64 = 0.2;
 /// The stiffness is as stated for a maneuver of this many natural times, and goes with the fourth root.
