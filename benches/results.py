@@ -65,6 +65,8 @@ ROWS = {
     "planners": [Row("level starts", own("level_starts.csv"))],
     "loop": [
         Row("The bird's hall", scenarios("bird/hall.toml"), BIRD),
+        Row("The same, to 1 cm", scenarios("bird/hall.toml"), BIRD, {"tolerance": 0.01}),
+        Row("Ten other halls, launches and perches", own("halls/*"), BIRD),
         Row("The bird's eight missions, to 25 cm", own("missions/*"), BIRD, {"tolerance": 0.25}, REAL),
         Row("The bird's perch in free air, in gusts of 0.75 m/s", own("free-perch.toml"), BIRD, {}, REAL),
         Row("… going around, with `max_energy = 2500`", own("free-perch.toml"), BIRD, {"max_energy": 2500}, REAL),

@@ -20,6 +20,8 @@ use crate::proposer::NeuralProposer;
 const USUAL_MANEUVERS: usize = 96;
 /// The room beyond the clearance that a plan for the loop keeps for the usual gusts (m).
 const GUST_ROOM: f64 = 0.18;
+/// Over bare ground it also keeps this much height (m), or this share of the start's if that is less.
+const SPARE_HEIGHT: (f64, f64) = (1.5, 0.6);
 /// A guess is carried from one replan to the next while each brings its miss down to this share.
 const HEADWAY: f64 = 0.9;
 
@@ -73,6 +75,16 @@ impl Revision<'_> {
         let mut margins = Margins::LANES.times(1.0 + 3.0 * margin);
         margins.distance += GUST_ROOM * margin;
         margins
+    }
+
+    /// A vehicle that flaps in spells cannot climb as fast as a long downdraught sinks, so only height
+    /// saves it (m). A slow arrival needs that height for its last dip.
+    fn spare_height<M: Model>(&self, task: &Task<'_, M>) -> f64 {
+        let is_bare = self.site.is_open() && self.site.ceiling().is_none();
+        let is_wanted = M::MODES > 1 && is_bare && task.goal.max_speed.is_none();
+        let most = if is_wanted { SPARE_HEIGHT.0 * self.margin } else { 0.0 };
+        let ground = self.site.nearest(task.origin, most / SPARE_HEIGHT.1, &mut ());
+        ground.map_or(most, |ground| most.min(SPARE_HEIGHT.1 * ground.room()))
     }
 }
 
@@ -181,6 +193,7 @@ impl<M: Model> HybridPlanner<M> {
         let shooting = &mut attempts.shooting;
         (shooting.task.site, shooting.whole_strokes) = (revision.site, true);
         shooting.margins = Revision::margins(revision.margin);
+        shooting.spare_height = revision.spare_height(&shooting.task);
         attempts.shaping.reserve = 6.0 * revision.margin;
         attempts.tried = tried;
         if !attempts.space.guess.is_empty() && (tried == 0 || is_gaining) {

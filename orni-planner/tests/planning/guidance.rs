@@ -2,7 +2,7 @@
 
 use orni_control::{Pilot, Plant};
 use orni_dynamics::{
-    AveragedState, AveragedVehicle, FlightModel, Maneuver, ModelExt, State, Vehicle,
+    AveragedState, AveragedVehicle, Flight, FlightModel, Maneuver, ModelExt, State, Vehicle,
 };
 use orni_math::distance;
 use orni_planner::Guidance::*;
@@ -117,6 +117,23 @@ fn the_bird_perches_through_gusts_latency_and_ripple() {
     let (open, closed) = (result.open_loop, result.closed_loop);
     assert!(closed.success_rate > 0.8 && open.success_rate < 0.2, "{:?}", closed.faults());
     assert!(closed.energy.mean < 170.0);
+}
+
+#[test]
+fn a_plan_for_gusts_keeps_its_height_over_bare_ground() {
+    let ground = Site::new(vec![[0.0, -3.6]], vec![], 0.2).unwrap();
+    let problem = Problem::new(State::level(5.5), Goal::at(40.0, -2.8)).with_site(ground);
+    let planner = HybridPlanner::new(Vehicle::default()).unwrap();
+    let mut pilot = Replanner::for_problem(planner, &problem, ReplanSettings::default()).unwrap();
+    let plan = pilot.prepare(problem.start).unwrap();
+    assert!(plan.is_reached());
+    let (model, mut lowest) = (model(), f64::INFINITY);
+    let mut flight = Flight::new(&model, problem.start);
+    for &maneuver in &plan.maneuvers {
+        let steps = flight.steps(maneuver, 0.0).unwrap().map(|step| step.unwrap().state());
+        lowest = steps.filter(|at| at.x < 30.0).fold(lowest, |lowest, at| lowest.min(at.z));
+    }
+    assert!(lowest > -3.6 + 0.2 + 1.5, "{lowest}");
 }
 
 #[test]

@@ -25,6 +25,8 @@ pub struct Shooting<'a, M: Model> {
     pub averaged: bool,
     /// Lets one flap follow another only after a whole number of strokes.
     pub whole_strokes: bool,
+    /// For a site that is only ground: more room to keep than the margins do (m). It fades towards the goal.
+    pub spare_height: f64,
     /// Lets any maneuver shrink to nothing. Strokes must then be averaged.
     pub(crate) relaxed: bool,
     /// How far the verifying flight ends from the lanes'.
@@ -48,6 +50,7 @@ impl<'a, M: Model> Shooting<'a, M> {
             margins: Margins::LANES,
             averaged: false,
             whole_strokes: false,
+            spare_height: 0.0,
             relaxed: false,
             bias: Vector::filled(0.0),
         }

@@ -4,7 +4,7 @@
 //! could hold a closer pass is halved, down to single steps.
 
 use orni_dynamics::{Model, ModelExt};
-use orni_math::{Real, Vector, each};
+use orni_math::{Real, Vector, distance, each};
 use orni_world::{Contact, Point};
 
 use super::differences::{Column, Differences};
@@ -18,6 +18,8 @@ pub(super) const RUN: usize = if cfg!(target_os = "none") { 4 } else { 16 };
 const NEAR: f64 = 0.5;
 /// A pass with more room than this binds no plan, so a whole run's chord will do for it (m).
 const ROUGH: f64 = 0.3;
+/// The spare height fades towards the goal at this slope.
+const DESCENT: f64 = 0.2;
 /// A metre of clearance matters as much as this many metres of miss.
 const WEIGHT: f32 = 3.0;
 
@@ -77,10 +79,16 @@ impl Contacts {
         let (task, Self { passes, path, .. }) = (&shooting.task, &mut *self);
         let point = |step: usize| each!(|axis| origin[axis] + f64::from(path[step][axis][0]));
         let (chord, is_step): ([Point; 2], _) = ([point(first), point(last)], last == first + 1);
-        let margin = match is_step {
-            true => shooting.margins.clearance_along(chord, task.goal.position()),
+        let goal = task.goal.position();
+        let mut margin = match is_step {
+            true => shooting.margins.clearance_along(chord, goal),
             false => shooting.margins.distance + bulge(chord, (first + 1..last).map(point)),
         };
+        if shooting.spare_height > 0.0 {
+            // A run's margin must be no less than that of any of its steps.
+            let to_go = distance(chord[usize::from(is_step)], goal);
+            margin += shooting.spare_height.min(DESCENT * to_go);
+        }
         let (along, mut closest) = (chord[1].plus(-1.0, chord[0]), (NEAR, None));
         task.site.contacts(task.origin, chord, NEAR + margin, meter, &mut |contact| {
             let (room, side) = (contact.room() - margin, side(&contact, along, task.planar));
