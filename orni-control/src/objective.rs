@@ -8,7 +8,7 @@ use orni_world::Contact;
 
 use crate::flyer::Flyer;
 use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, range, to_model};
-use crate::spread::roughness;
+use crate::spread::{SAFE_LEEWAY, roughness};
 
 /// Three for each control, five limits, two solids, the energy, and three for a waypoint.
 pub(crate) const RESIDUALS: usize = 20;
@@ -53,7 +53,7 @@ const NARROW_ARRIVAL: [f64; 3] = [14.0, 0.1, 0.03];
 const HEADING_SWING: f64 = 0.2;
 
 /// The weights that depend on how much feedback can still do late in a flight.
-struct Weights {
+pub(crate) struct Weights {
     /// For the rates of the tail, the frequency and the roll.
     chatter: Controls,
     /// The cost of a second at the plan's mean power.
@@ -64,8 +64,13 @@ struct Weights {
     fading: f64,
     /// The unit of a miss grows by this share for each second to go, in the usual gusts.
     patience: f64,
-    /// The downdraught that forecasts allow for, as a share of the gusts.
-    sag: f64,
+    /// The downdraught that forecasts allow for, as a share of the gusts. The second is for a slow
+    /// arrival, which cannot shed height that it did not need.
+    sag: [f64; 2],
+    /// A flight is crowded if it keeps less than this share of the room that it steers for.
+    pub least_spare: f64,
+    /// An escape is weighed against a crowded flight with less [leeway](crate::spread::leeway) than this.
+    pub least_leeway: f64,
 }
 
 /// For a model whose thrust can change at any moment.
@@ -75,7 +80,9 @@ const WITH_THROTTLE: Weights = Weights {
     wide_arrival: [2.5, 0.15, 0.05],
     fading: 0.0,
     patience: 0.0,
-    sag: 0.0,
+    sag: [0.0; 2],
+    least_spare: 0.3,
+    least_leeway: SAFE_LEEWAY,
 };
 
 /// For one that glides between spells of whole strokes. It can shed height late but not gain it, and
@@ -86,7 +93,9 @@ const WITH_SPELLS: Weights = Weights {
     wide_arrival: [5.2, 0.75, 0.25],
     fading: 0.25,
     patience: 0.4,
-    sag: 0.19,
+    sag: [0.4, 0.19],
+    least_spare: 0.6,
+    least_leeway: 1.5 * SAFE_LEEWAY,
 };
 
 /// Where a track ends.
@@ -127,7 +136,7 @@ pub(crate) struct Objective<'a, M: Flyer> {
 }
 
 impl<'a, M: Flyer> Objective<'a, M> {
-    const WEIGHTS: Weights = if M::MODES > 1 { WITH_SPELLS } else { WITH_THROTTLE };
+    pub const WEIGHTS: Weights = if M::MODES > 1 { WITH_SPELLS } else { WITH_THROTTLE };
 
     pub fn new(
         predictor: &'a Predictor<M>,
@@ -139,7 +148,9 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let caution = margin * roughness(&predictor.expected).max(0.05);
         let nearest = predictor.site.nearest(goal.position(), 10.0, &mut ());
         let goal_room = nearest.map_or(f64::INFINITY, |contact| contact.room());
-        let sag = Self::WEIGHTS.sag * margin * predictor.expected.gust;
+        let sag = Self::WEIGHTS.sag[usize::from(goal.max_speed.is_some())]
+            * margin
+            * predictor.expected.gust;
         Self {
             predictor,
             goal,

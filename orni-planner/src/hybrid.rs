@@ -21,7 +21,7 @@ const USUAL_MANEUVERS: usize = 96;
 /// The room beyond the clearance that a plan for the loop keeps for the usual gusts (m).
 const GUST_ROOM: f64 = 0.18;
 /// Over bare ground it also keeps this much height (m), or this share of the start's if that is less.
-const SPARE_HEIGHT: (f64, f64) = (1.5, 0.6);
+const SPARE_HEIGHT: (f64, f64) = (1.5, 0.8);
 /// A guess is carried from one replan to the next while each brings its miss down to this share.
 const HEADWAY: f64 = 0.9;
 
