@@ -8,7 +8,7 @@ use orni_world::Contact;
 
 use crate::flyer::Flyer;
 use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, range, to_model};
-use crate::spread::{SAFE_LEEWAY, roughness};
+use crate::spread::roughness;
 
 /// Three for each control, five limits, two solids, the energy, and three for a waypoint.
 pub(crate) const RESIDUALS: usize = 20;
@@ -45,6 +45,8 @@ const LIMIT: f64 = 12.0;
 const ROOM: f64 = 0.5;
 const CROWDING: f64 = 15.0;
 const INTRUSION: f64 = 100.0;
+/// The noise of a forecast of room (m).
+const ROOM_NOISE: f64 = 0.02;
 
 /// A weight, and margins of speed (m/s) and angle (rad) on arrival in the usual gusts, which are kept
 /// firmly.
@@ -53,7 +55,7 @@ const NARROW_ARRIVAL: [f64; 3] = [14.0, 0.1, 0.03];
 const HEADING_SWING: f64 = 0.2;
 
 /// The weights that depend on how much feedback can still do late in a flight.
-pub(crate) struct Weights {
+struct Weights {
     /// For the rates of the tail, the frequency and the roll.
     chatter: Controls,
     /// The cost of a second at the plan's mean power.
@@ -68,9 +70,7 @@ pub(crate) struct Weights {
     /// arrival, which cannot shed height that it did not need.
     sag: [f64; 2],
     /// A flight is crowded if it keeps less than this share of the room that it steers for.
-    pub least_spare: f64,
-    /// An escape is weighed against a crowded flight with less [leeway](crate::spread::leeway) than this.
-    pub least_leeway: f64,
+    least_spare: f64,
 }
 
 /// For a model whose thrust can change at any moment.
@@ -82,7 +82,6 @@ const WITH_THROTTLE: Weights = Weights {
     patience: 0.0,
     sag: [0.0; 2],
     least_spare: 0.3,
-    least_leeway: SAFE_LEEWAY,
 };
 
 /// For one that glides between spells of whole strokes. It can shed height late but not gain it, and
@@ -95,7 +94,6 @@ const WITH_SPELLS: Weights = Weights {
     patience: 0.4,
     sag: [0.4, 0.19],
     least_spare: 0.6,
-    least_leeway: 1.5 * SAFE_LEEWAY,
 };
 
 /// Where a track ends.
@@ -136,7 +134,7 @@ pub(crate) struct Objective<'a, M: Flyer> {
 }
 
 impl<'a, M: Flyer> Objective<'a, M> {
-    pub const WEIGHTS: Weights = if M::MODES > 1 { WITH_SPELLS } else { WITH_THROTTLE };
+    const WEIGHTS: Weights = if M::MODES > 1 { WITH_SPELLS } else { WITH_THROTTLE };
 
     pub fn new(
         predictor: &'a Predictor<M>,
@@ -161,6 +159,11 @@ impl<'a, M: Flyer> Objective<'a, M> {
             to_go: to_go.max(INSTANT),
             goal_room,
         }
+    }
+
+    /// Whether `contact` leaves too little of the room that its `stage` steers for.
+    pub fn is_crowded(stage: &Stage, contact: &Contact) -> bool {
+        contact.room() < Self::WEIGHTS.least_spare * stage.spare - ROOM_NOISE
     }
 
     /// As [`Predictor::fly_in`], in the downdraught that is allowed for.

@@ -257,6 +257,7 @@ impl<M: Model> HybridPlanner<M> {
                 space,
                 meter,
                 best,
+                shortfall: 0.0,
                 turns: 0,
                 tried: 0,
             },

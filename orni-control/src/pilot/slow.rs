@@ -8,10 +8,10 @@ use super::{Pilot, objective};
 use crate::command::Guidance;
 use crate::escape::Escape;
 use crate::flyer::Flyer;
-use crate::objective::{Aim, Objective, dot};
+use crate::objective::{Aim, dot};
 use crate::predictor::{INSTANT, Point};
 use crate::reference::{Leg, Stroke};
-use crate::spread::{roughness, spread};
+use crate::spread::{SAFE_LEEWAY, roughness, spread};
 
 /// The iterations for a fresh plan, and for one that is under way.
 const FIRST_ITERATIONS: usize = 25;
@@ -161,8 +161,8 @@ impl<M: Flyer> Pilot<M> {
             && self.track.end_time() - self.now < LAST_CALL.0
             && self.forecast.is_some_and(|at| at.miss > LAST_CALL.1 * self.problem.goal.tolerance);
         let squeeze = self.forecast.and_then(|forecast| forecast.squeeze);
-        let least = Objective::<M>::WEIGHTS.least_leeway;
-        let squeeze = squeeze.filter(|&[time, leeway]| time < DECISION_TIME && leeway < least);
+        let squeeze =
+            squeeze.filter(|&[time, leeway]| time < DECISION_TIME && leeway < SAFE_LEEWAY);
         if self.plan_start.is_none() || impact.or(squeeze).is_some() || is_going_wrong {
             let predictor = &self.estimator.predictor;
             let wait = self.wing.wait(&predictor.model, self.now);

@@ -25,8 +25,6 @@ const STEP_SHARES: [f64; 4] = [1.0, 0.5, 0.2, 0.05];
 const SETTLED: f64 = 0.003;
 /// The range of Levenberg's damping.
 const DAMPING: [f64; 2] = [1e-3, 10.0];
-/// The noise of a forecast of room (m).
-const ROOM_NOISE: f64 = 0.02;
 
 /// What the model foresees along a track.
 #[derive(Clone, Copy, Debug, Default)]
@@ -223,7 +221,7 @@ impl<M: Flyer> Track<M> {
             }
             for contact in stage.contacts.iter().flatten() {
                 forecast.is_strained |= contact.room() < 0.0;
-                if contact.room() < Objective::<M>::WEIGHTS.least_spare * stage.spare - ROOM_NOISE {
+                if Objective::<M>::is_crowded(&stage, contact) {
                     let leeway = leeway(&predictor.expected, contact.distance, time + duration);
                     let tighter = forecast.squeeze.filter(|&[_, least]| least < leeway);
                     forecast.squeeze = tighter.or(Some([time, leeway]));

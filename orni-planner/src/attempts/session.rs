@@ -9,6 +9,9 @@ use orni_trajectory::{Effort, Fault, Meter, Plan, Problem, Refinement, Shaping, 
 
 use super::{Attempt, HybridSettings, Source};
 
+/// A plan with more violation than this is about 10 cm short of its spare height.
+const LOW: f64 = 0.3;
+
 /// The sources of guesses for one model, and the order in which to try them.
 pub trait Strategy<M: Model>: Send + Sync {
     /// Makes attempts until no more are worth their cost.
@@ -54,15 +57,17 @@ pub struct Attempts<'a, 'b, M: Model> {
     pub(crate) meter: &'a mut Meter<'b>,
     /// The best plan so far, verified.
     pub(crate) best: &'a mut Plan<M>,
+    /// The solver's violation for that plan if it arrives but is too low, and otherwise 0.
+    pub(crate) shortfall: f64,
     /// How many sources have had their turn, and how many an earlier call has already tried.
     pub(crate) turns: usize,
     pub(crate) tried: usize,
 }
 
 impl<M: Model> Attempts<'_, '_, M> {
-    /// Whether the goal is met or the budget has run out.
+    /// Whether the goal is met with height enough, or the budget has run out.
     pub(crate) fn is_done(&self) -> bool {
-        self.best.arrives() || self.meter.is_exhausted()
+        (self.best.arrives() && self.shortfall == 0.0) || self.meter.is_exhausted()
     }
 
     /// Whether to try the next source: there is budget left, and no earlier call has tried it.
@@ -100,7 +105,15 @@ impl<M: Model> Attempts<'_, '_, M> {
             let Plan { fault, energy, miss, .. } = *candidate;
             log.push(Attempt { source, solver, work, fault, energy, miss });
         }
-        self.best.keep_better(candidate);
+        // Verification knows nothing of the spare height, and the cheaper plan is the one that drops it.
+        let is_low = self.shooting.spare_height > 0.0 && !(solver.violation <= LOW);
+        let shortfall = if is_low { solver.violation.min(f64::MAX) } else { 0.0 };
+        if candidate.arrives() && (!self.best.arrives() || shortfall < self.shortfall) {
+            self.best.copy_from(candidate);
+            self.shortfall = shortfall;
+        } else if shortfall == self.shortfall || !candidate.arrives() {
+            self.best.keep_better(candidate);
+        }
         candidate.arrives()
     }
 }

@@ -122,7 +122,7 @@ impl Strategy<FlightModel> for Sources {
         }
         let glided = |attempts: &Attempts<'_, '_>| {
             attempts.meter.is_exhausted()
-                || (attempts.best.arrives() && !has_flaps(&attempts.best.maneuvers))
+                || (attempts.is_done() && !has_flaps(&attempts.best.maneuvers))
         };
         // No glide is left to find if much flapping was needed, and there is no other way past the solids.
         let must_flap = !could_glide

@@ -118,8 +118,8 @@ impl<M: Flyer> Replanner<M> {
         Ok(&self.reviser.draft)
     }
 
-    /// How far inside each constraint the last new plan was steered. They are the usual ones if no plan
-    /// with room for the disturbances was found.
+    /// How far inside each constraint the last new plan was steered. They are narrower if no plan with
+    /// full room for the disturbances was found.
     pub fn margins(&self) -> Margins {
         Revision::margins(self.reviser.margin)
     }

@@ -16,6 +16,8 @@ const PAUSE_SHARE: f64 = 0.02;
 const URGENCY: f64 = 0.6;
 /// New plans for a [long shot](Handover::is_long_shot) may multiply the energy of a safe one by this.
 const LONG_SHOT_ENERGY: f64 = 4.0;
+/// The share of the margin that is tried before none at all.
+const SKIMPED: f64 = 0.5;
 /// The most times that the budget is doubled.
 const MAX_DOUBLINGS: u32 = 5;
 
@@ -186,7 +188,7 @@ impl<M: Flyer> Reviser<M> {
     }
 
     /// Turns the draft into a verified plan with room for the gusts, or, if there is none and it
-    /// `may_skimp`, without. From inside the clearance, the plan need only touch nothing.
+    /// `may_skimp`, with less. From inside the clearance, the plan need only touch nothing.
     fn plan(&mut self, may_skimp: bool, meter: &mut Meter<'_>) -> Result<(), ProblemError> {
         let Self { planner, problem, draft, progress, .. } = self;
         let site = problem.site.clone();
@@ -195,27 +197,17 @@ impl<M: Flyer> Reviser<M> {
         {
             problem.site = site.clone().with_clearance_scale(0.0);
         }
+        let full = self.settings.margin * roughness(&problem.disturbances.unwrap_or_default());
         if *progress == Progress::default() {
-            self.margin =
-                self.settings.margin * roughness(&problem.disturbances.unwrap_or_default());
+            self.margin = full;
         }
-        planner.replan(
-            problem,
-            Revision { margin: self.margin, site: &site },
-            progress,
-            meter,
-            draft,
-        )?;
-        if may_skimp && self.margin > 0.0 && !draft.arrives() && !meter.is_exhausted() {
-            self.margin = 0.0;
-            planner.replan(
-                problem,
-                Revision { margin: 0.0, site: &site },
-                progress,
-                meter,
-                draft,
-            )?;
+        loop {
+            let revision = Revision { margin: self.margin, site: &site };
+            planner.replan(problem, revision, progress, meter, draft)?;
+            if !may_skimp || self.margin == 0.0 || draft.arrives() || meter.is_exhausted() {
+                return Ok(());
+            }
+            self.margin = if self.margin == full { SKIMPED * full } else { 0.0 };
         }
-        Ok(())
     }
 }
