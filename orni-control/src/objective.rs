@@ -69,8 +69,9 @@ struct Weights {
     /// The downdraught that forecasts allow for, as a share of the gusts. The second is for a slow
     /// arrival, which cannot shed height that it did not need.
     sag: [f64; 2],
-    /// A flight is crowded if it keeps less than this share of the room that it steers for.
-    least_spare: f64,
+    /// A flight is crowded if it keeps less than this share of the room that it steers for: among
+    /// solids, where some is often lost, and in the open.
+    least_spare: [f64; 2],
 }
 
 /// For a model whose thrust can change at any moment.
@@ -81,7 +82,7 @@ const WITH_THROTTLE: Weights = Weights {
     fading: 0.0,
     patience: 0.0,
     sag: [0.0; 2],
-    least_spare: 0.3,
+    least_spare: [0.3; 2],
 };
 
 /// For one that glides between spells of whole strokes. It can shed height late but not gain it, and
@@ -93,7 +94,7 @@ const WITH_SPELLS: Weights = Weights {
     fading: 0.25,
     patience: 0.4,
     sag: [0.4, 0.19],
-    least_spare: 0.6,
+    least_spare: [0.3, 0.6],
 };
 
 /// Where a track ends.
@@ -162,8 +163,9 @@ impl<'a, M: Flyer> Objective<'a, M> {
     }
 
     /// Whether `contact` leaves too little of the room that its `stage` steers for.
-    pub fn is_crowded(stage: &Stage, contact: &Contact) -> bool {
-        contact.room() < Self::WEIGHTS.least_spare * stage.spare - ROOM_NOISE
+    pub fn is_crowded(&self, stage: &Stage, contact: &Contact) -> bool {
+        let share = Self::WEIGHTS.least_spare[usize::from(self.predictor.site.is_open())];
+        contact.room() < share * stage.spare - ROOM_NOISE
     }
 
     /// As [`Predictor::fly_in`], in the downdraught that is allowed for.

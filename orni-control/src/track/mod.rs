@@ -221,7 +221,7 @@ impl<M: Flyer> Track<M> {
             }
             for contact in stage.contacts.iter().flatten() {
                 forecast.is_strained |= contact.room() < 0.0;
-                if Objective::<M>::is_crowded(&stage, contact) {
+                if objective.is_crowded(&stage, contact) {
                     let leeway = leeway(&predictor.expected, contact.distance, time + duration);
                     let tighter = forecast.squeeze.filter(|&[_, least]| least < leeway);
                     forecast.squeeze = tighter.or(Some([time, leeway]));
