@@ -23,6 +23,8 @@ const OUTPUTS: usize = 9 + 3;
 const HEADING: usize = 8;
 /// Enough commands for the longest latency at 100 Hz.
 const HISTORY: usize = 128;
+/// Actuators that lag blur commands, so those within about this time are flown as their mean (s).
+const BLENDED: f64 = 0.03;
 /// No air is taken to be calmer than this (m/s).
 const LEAST_GUST: f64 = 0.03;
 /// The steady wind follows the measured one this slowly, in gust lifetimes.
@@ -103,10 +105,17 @@ impl<M: Flyer> Estimator<M> {
     }
 
     fn replay(&self, by: &Predictor<M>, mut point: Point<M>, [mut time, to]: [f64; 2]) -> Point<M> {
-        let mut held = point.servos;
+        let (mut held, mut mean, mut span) = (point.servos, [0.0; 3], 0.0);
         for &(began, controls) in self.history.iter().chain([&(to, held)]) {
-            if began.min(to) > time + INSTANT {
-                (point, time) = (by.fly(&point, held, began.min(to) - time), began.min(to));
+            let duration = began.min(to) - time;
+            if duration > INSTANT {
+                (time, span) = (began.min(to), span + duration);
+                mean = mean.plus(duration / span, held.plus(-1.0, mean));
+                if M::LAGS == 0 || span > BLENDED || to - time <= INSTANT {
+                    point = by.fly(&point, mean, span);
+                    point.servos = if M::LAGS == 0 { point.servos } else { held };
+                    (mean, span) = ([0.0; 3], 0.0);
+                }
             }
             held = controls;
         }
