@@ -51,9 +51,9 @@ fn the_perch_in_the_hall_shows_what_binds_and_what_was_tried() {
 fn a_battery_that_is_too_small_is_told_what_would_do() {
     let limited = |energy| HALL.replace("[goal]", &format!("[goal]\nmax_energy = {energy}"));
     let folder = Folder::new().with("hall.toml", limited("20"));
-    let text = folder.run("plan hall.toml --vehicle bird", 1).stdout;
+    let text = folder.run("plan hall.toml --vehicle bird -n 1", 1).stdout;
     let needed = text.split("needs     ").nth(1).unwrap().split(' ').next().unwrap();
-    folder.with("hall.toml", limited(needed)).run("plan hall.toml --vehicle bird", 0);
+    folder.with("hall.toml", limited(needed)).run("plan hall.toml --vehicle bird -n 1", 0);
 }
 
 #[test]

@@ -6,11 +6,14 @@ use orni_dynamics::Maneuver;
 
 use super::flaps::has_flaps;
 use super::scales::Context;
+use super::stages::Work;
 
 /// The longest glide to leave whole, in natural times: in a plan without flaps, and in one with them.
 const GLIDE_PARTS: [f64; 2] = [0.4, 0.8];
 /// It grows by this share of the flight's time: in the open, and where places along the way matter.
 const GROWTH: [f64; 2] = [0.04, 0.005];
+/// A guess that is near the best plan keeps parts this many times as long.
+const BRIEF: f64 = 1.5;
 /// The longest flap to leave whole, at the least, in natural times.
 const FLAP_PART: f64 = 1.25;
 /// How long a flap or a glide is when it is offered to the solver, in natural times.
@@ -22,15 +25,15 @@ const HALVABLE: f64 = 1.8;
 /// Only the last maneuver may be brief, and a flick of the tail for this many natural times saves energy.
 const FLICK: f64 = 0.12;
 
-/// Divides `maneuvers` into no more than `room`. With `flaps`, they are made ready to flap anywhere.
+/// Divides `maneuvers` into no more than `room`, as suits the `work`.
 pub(super) fn divide(
     context: &Context<'_>,
-    flaps: bool,
+    work: Work,
     room: usize,
     maneuvers: &mut Vec<Maneuver>,
 ) {
-    divide_evenly(context, flaps, room, maneuvers);
-    if !flaps {
+    divide_evenly(context, work, room, maneuvers);
+    if work != Work::PlacingFlaps {
         divide_ends(context, room, maneuvers);
     }
 }
@@ -63,10 +66,10 @@ fn duration(maneuvers: &[Maneuver]) -> f64 {
     maneuvers.iter().map(|maneuver| maneuver.duration).sum()
 }
 
-/// With `flaps`, a sliver of a flap comes before each part of a glide, and a sliver of a glide after
-/// each part of a flap.
-fn divide_evenly(context: &Context<'_>, flaps: bool, room: usize, maneuvers: &mut Vec<Maneuver>) {
-    let (scales, count) = (context.scales, maneuvers.len());
+/// For placing flaps, a sliver of a flap comes before each part of a glide, and a sliver of a glide
+/// after each part of a flap.
+fn divide_evenly(context: &Context<'_>, work: Work, room: usize, maneuvers: &mut Vec<Maneuver>) {
+    let (scales, count, flaps) = (context.scales, maneuvers.len(), work == Work::PlacingFlaps);
     let (time, open) = (duration(maneuvers), context.task.site.is_open());
     let usual = GLIDE_PARTS[usize::from(flaps || has_flaps(maneuvers))] * scales.time
         + GROWTH[usize::from(flaps || !open)] * time;
@@ -75,9 +78,12 @@ fn divide_evenly(context: &Context<'_>, flaps: bool, room: usize, maneuvers: &mu
     if spare == 0 {
         return;
     }
+    let usual = if work == Work::Brief { BRIEF * usual } else { usual };
     let longest = usual.max(time / spare as f64).max(2.5 * context.limits.min_duration);
+    // Each part of a flap starts its strokes afresh.
+    let flap_part = if work == Work::Exact { f64::INFINITY } else { FLAP_PART * scales.time };
     let parts = |m: &Maneuver| {
-        let longest = if m.is_flapping() { longest.max(FLAP_PART * scales.time) } else { longest };
+        let longest = if m.is_flapping() { longest.max(flap_part) } else { longest };
         (libm::ceil(m.duration / longest) as usize).max(1)
     };
     let slots = |m: &Maneuver| parts(m) * per_part;

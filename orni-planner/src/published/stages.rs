@@ -79,7 +79,7 @@ impl Stages {
             };
         };
         let (descents, cost_tolerance) = match work {
-            Work::Brief => (4, 4e-3),
+            Work::Brief => (3, 5e-3),
             Work::Exact => (30, 3e-4),
             Work::Thorough if !has_flaps(&attempts.space.guess) => (30, 2e-4),
             Work::Thorough | Work::PlacingFlaps => (15, 1e-3),
@@ -93,9 +93,7 @@ impl Stages {
             ..Effort::THOROUGH
         };
         attempts.attempt(source, |ending, problem, meter, plan| {
-            if work != Work::Exact {
-                divide(context, effort.place_flaps, self.room, &mut plan.maneuvers);
-            }
+            divide(context, work, self.room, &mut plan.maneuvers);
             let summary =
                 solver.refine(ending, context.shooting, problem, &[], effort, meter, plan);
             if !plan.arrives() && summary.violation < self.nearest.1 {

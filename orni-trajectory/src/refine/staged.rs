@@ -16,7 +16,7 @@ use crate::shooting::{Gradient, Stage};
 use crate::{Meter, Shooting};
 
 /// Strokes take a flight further from its linear model, so a plan with any is this much stiffer.
-const STROKES_STIFFEN: f64 = 1.5;
+const STROKES_STIFFEN: f64 = 2.0;
 /// The controls of a maneuver with strokes are this much stiffer again.
 const STROKE_CONTROLS_STIFFEN: f64 = 3.0;
 /// Its duration is this much freer with exact strokes, since much depends on where the last one ends.
