@@ -224,6 +224,7 @@ impl<M: Flyer> Pilot<M> {
             _ => Guidance::Nearest,
         };
         let period = (PERIOD_SHARE * (track.end_time() - self.now)).clamp(PERIODS[0], PERIODS[1]);
-        (self.forecast, self.next_improvement) = (Some(forecast), self.now + period);
+        let wait = if meter.is_exhausted() { 0.0 } else { period };
+        (self.forecast, self.next_improvement) = (Some(forecast), self.now + wait);
     }
 }
