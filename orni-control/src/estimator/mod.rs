@@ -109,12 +109,16 @@ impl<M: Flyer> Estimator<M> {
         for &(began, controls) in self.history.iter().chain([&(to, held)]) {
             let duration = began.min(to) - time;
             if duration > INSTANT {
-                (time, span) = (began.min(to), span + duration);
-                mean = mean.plus(duration / span, held.plus(-1.0, mean));
-                if M::LAGS == 0 || span > BLENDED || to - time <= INSTANT {
-                    point = by.fly(&point, mean, span);
-                    point.servos = if M::LAGS == 0 { point.servos } else { held };
-                    (mean, span) = ([0.0; 3], 0.0);
+                time = began.min(to);
+                if M::LAGS == 0 {
+                    point = by.fly(&point, held, duration);
+                } else {
+                    span += duration;
+                    mean = mean.plus(duration / span, held.plus(-1.0, mean));
+                    if span > BLENDED || to - time <= INSTANT {
+                        point = Point { servos: held, ..by.fly(&point, mean, span) };
+                        span = 0.0;
+                    }
                 }
             }
             held = controls;
