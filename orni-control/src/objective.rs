@@ -70,7 +70,7 @@ struct Weights {
     /// arrival, which cannot shed height that it did not need.
     sag: [f64; 2],
     /// A flight is crowded if it keeps less than this share of the room that it steers for: among
-    /// solids, where some is often lost, and in the open.
+    /// obstacles, where some is often lost, and in the open.
     least_spare: [f64; 2],
 }
 
@@ -164,7 +164,7 @@ impl<'a, M: Flyer> Objective<'a, M> {
 
     /// Whether `contact` leaves too little of the room that its `stage` steers for.
     pub fn is_crowded(&self, stage: &Stage, contact: &Contact) -> bool {
-        let share = Self::WEIGHTS.least_spare[usize::from(self.predictor.site.is_open())];
+        let share = Self::WEIGHTS.least_spare[usize::from(!self.predictor.site.is_obstructed())];
         contact.room() < share * stage.spare - ROOM_NOISE
     }
 

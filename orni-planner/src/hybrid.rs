@@ -80,11 +80,14 @@ impl Revision<'_> {
     /// A vehicle that flaps in spells cannot climb as fast as a long downdraught sinks, so only height
     /// saves it (m). A slow arrival needs that height for its last dip.
     fn spare_height<M: Model>(&self, task: &Task<'_, M>) -> f64 {
-        let is_bare = self.site.is_open() && self.site.ceiling().is_none();
-        let is_wanted = M::MODES > 1 && is_bare && task.goal.max_speed.is_none();
-        let most = if is_wanted { SPARE_HEIGHT.0 * self.margin } else { 0.0 };
-        let ground = self.site.nearest(task.origin, most / SPARE_HEIGHT.1, &mut ());
-        ground.map_or(most, |ground| most.min(SPARE_HEIGHT.1 * ground.room()))
+        let site = self.site;
+        let is_bare = !(site.is_empty() || site.is_obstructed() || site.ceiling().is_some());
+        if !(M::MODES > 1 && is_bare && task.goal.max_speed.is_none()) {
+            return 0.0;
+        }
+        let (most, share) = (SPARE_HEIGHT.0 * self.margin, SPARE_HEIGHT.1);
+        let ground = site.nearest(task.origin, most / share, &mut ());
+        ground.map_or(most, |ground| share * ground.room())
     }
 }
 

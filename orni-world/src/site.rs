@@ -203,12 +203,9 @@ impl Site {
         self.terrain.is_none() && self.ceiling.is_none()
     }
 
-    /// Whether the only solids are a ceiling and ground of one slope.
-    pub fn is_open(&self) -> bool {
-        self.terrain.as_ref().is_none_or(|terrain| {
-            let Terrain { ground, obstacles, prisms, rods, .. } = &**terrain;
-            ground.points().len() <= 2 && obstacles.len() + prisms.len() + rods.len() == 0
-        })
+    /// Whether there is a solid besides the ground and the ceiling.
+    pub fn is_obstructed(&self) -> bool {
+        self.obstacles().len() + self.prisms().len() + self.rods().len() > 0
     }
 
     /// The distance from `[x, z]` at y = 0 to the nearest surface (m), and infinite in empty space.

@@ -70,7 +70,8 @@ fn duration(maneuvers: &[Maneuver]) -> f64 {
 /// after each part of a flap.
 fn divide_evenly(context: &Context<'_>, work: Work, room: usize, maneuvers: &mut Vec<Maneuver>) {
     let (scales, count, flaps) = (context.scales, maneuvers.len(), work == Work::PlacingFlaps);
-    let (time, open) = (duration(maneuvers), context.task.site.is_open());
+    let (time, site) = (duration(maneuvers), context.task.site);
+    let open = !site.is_obstructed() && site.ground().len() <= 2;
     let usual = GLIDE_PARTS[usize::from(flaps || has_flaps(maneuvers))] * scales.time
         + GROWTH[usize::from(flaps || !open)] * time;
     let (per_part, spare) =
