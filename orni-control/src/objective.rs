@@ -67,7 +67,7 @@ struct Weights {
     /// The unit of a miss grows by this share for each second to go, in the usual gusts.
     patience: f64,
     /// The downdraught that forecasts allow for, as a share of the gusts. The second is for a slow
-    /// arrival, which cannot shed height that it did not need.
+    /// arrival or a way between obstacles, where height that was not needed is hard to shed.
     sag: [f64; 2],
     /// A flight is crowded if it keeps less than this share of the room that it steers for: among
     /// obstacles, where some is often lost, and in the open.
@@ -147,9 +147,8 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let caution = margin * roughness(&predictor.expected).max(0.05);
         let nearest = predictor.site.nearest(goal.position(), 10.0, &mut ());
         let goal_room = nearest.map_or(f64::INFINITY, |contact| contact.room());
-        let sag = Self::WEIGHTS.sag[usize::from(goal.max_speed.is_some())]
-            * margin
-            * predictor.expected.gust;
+        let is_confined = goal.max_speed.is_some() || predictor.site.is_obstructed();
+        let sag = Self::WEIGHTS.sag[usize::from(is_confined)] * margin * predictor.expected.gust;
         Self {
             predictor,
             goal,
