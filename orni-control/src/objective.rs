@@ -66,8 +66,8 @@ struct Weights {
     fading: f64,
     /// The unit of a miss grows by this share for each second to go, in the usual gusts.
     patience: f64,
-    /// The downdraught that forecasts allow for, as a share of the gusts. The second is for a slow
-    /// arrival or a way between obstacles, where height that was not needed is hard to shed.
+    /// The downdraught that forecasts allow for, as a share of the gusts. The second is over bare
+    /// ground, unless the arrival is slow and so cannot shed height that it did not need.
     sag: [f64; 2],
     /// A flight is crowded if it keeps less than this share of the room that it steers for: among
     /// obstacles, where some is often lost, and in the open.
@@ -93,7 +93,7 @@ const WITH_SPELLS: Weights = Weights {
     wide_arrival: [5.2, 0.75, 0.25],
     fading: 0.25,
     patience: 0.4,
-    sag: [0.4, 0.19],
+    sag: [0.19, 0.4],
     least_spare: [0.3, 0.6],
 };
 
@@ -147,8 +147,8 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let caution = margin * roughness(&predictor.expected).max(0.05);
         let nearest = predictor.site.nearest(goal.position(), 10.0, &mut ());
         let goal_room = nearest.map_or(f64::INFINITY, |contact| contact.room());
-        let is_confined = goal.max_speed.is_some() || predictor.site.is_obstructed();
-        let sag = Self::WEIGHTS.sag[usize::from(is_confined)] * margin * predictor.expected.gust;
+        let is_wary = predictor.site.is_bare_ground() && goal.max_speed.is_none();
+        let sag = Self::WEIGHTS.sag[usize::from(is_wary)] * margin * predictor.expected.gust;
         Self {
             predictor,
             goal,

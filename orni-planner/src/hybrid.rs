@@ -80,13 +80,11 @@ impl Revision<'_> {
     /// A vehicle that flaps in spells cannot climb as fast as a long downdraught sinks, so only height
     /// saves it (m). A slow arrival needs that height for its last dip.
     fn spare_height<M: Model>(&self, task: &Task<'_, M>) -> f64 {
-        let site = self.site;
-        let is_bare = !(site.is_empty() || site.is_obstructed() || site.ceiling().is_some());
-        if !(M::MODES > 1 && is_bare && task.goal.max_speed.is_none()) {
+        if !(M::MODES > 1 && self.site.is_bare_ground() && task.goal.max_speed.is_none()) {
             return 0.0;
         }
         let (most, share) = (SPARE_HEIGHT.0 * self.margin, SPARE_HEIGHT.1);
-        let ground = site.nearest(task.origin, most / share, &mut ());
+        let ground = self.site.nearest(task.origin, most / share, &mut ());
         ground.map_or(most, |ground| share * ground.room())
     }
 }

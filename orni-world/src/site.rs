@@ -208,6 +208,11 @@ impl Site {
         self.obstacles().len() + self.prisms().len() + self.rods().len() > 0
     }
 
+    /// Whether there is ground, and no other solid.
+    pub fn is_bare_ground(&self) -> bool {
+        !(self.ground().is_empty() || self.is_obstructed() || self.ceiling.is_some())
+    }
+
     /// The distance from `[x, z]` at y = 0 to the nearest surface (m), and infinite in empty space.
     /// Inside solids it is negative: the depth in the one that the point is deepest in.
     pub fn distance(&self, [x, z]: [f64; 2]) -> f64 {
