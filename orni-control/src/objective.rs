@@ -261,7 +261,11 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let ahead = dot(target.plus(-1.0, end.position()), velocity);
         let shift = (ahead / dot(velocity, velocity).max(0.1)).clamp(-MAX_SHIFT, MAX_SHIFT);
         let motion = end.motion.plus(shift, M::moved_to(&rates, velocity));
-        (motion, shift, M::position(&motion).plus(-1.0, target))
+        // A slow arrival curves sharply. Along its tangent, a flight that ends early or late would
+        // seem to pass higher than it can, and the law would never settle.
+        let turn = self.predictor.velocity(&Point { motion, ..*end }).plus(-1.0, velocity);
+        let place = M::position(&motion).plus(0.5 * shift, turn);
+        (M::moved_to(&motion, place), shift, place.plus(-1.0, target))
     }
 
     /// The worst residual of the goal's speed, pitch and heading, for a flight that ends in `end`.

@@ -12,9 +12,9 @@ fn pilot(x: f64, z: f64) -> Replanner {
 
 /// Flies the model itself, with 1 cm of noise on what is measured, updating every `period` and asking
 /// again whenever a command is due to change. Returns each command given, and the height at `x`.
-fn fly(x: f64, z: f64, period: f64, seed: u64) -> (Vec<Command>, f64) {
+fn fly(x: f64, z: f64, period: f64) -> (Vec<Command>, f64) {
     let (mut pilot, mut height) = (pilot(x, z), f64::NAN);
-    let (model, mut random) = (model(), rand_chacha::ChaCha8Rng::seed_from_u64(seed));
+    let (model, mut random) = (model(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
     let mut flight = Flight::new(&model, State::level(6.0));
     let (mut commands, mut next_update) = (Vec::new(), 0.0);
     loop {
@@ -48,12 +48,8 @@ fn the_loop_arrives_without_a_short_maneuver_or_a_broken_stroke() {
     for (x, z, period) in
         [(60.0, -12.0, 0.2), (60.0, -12.0, 0.03), (70.0, 0.0, 0.13), (50.0, 11.0, 0.1)]
     {
-        // Whether one flapping flight arrives depends on its noise, and so on rounding.
-        let (mut commands, _) = (1..=if z < 0.0 { 1 } else { 5 })
-            .map(|seed| fly(x, z, period, seed))
-            .inspect(|(_, height)| assert!((height - z).abs() < 0.4, "{height} for {z}"))
-            .find(|(_, height)| (height - z).abs() < 0.05)
-            .expect("a flight arrives");
+        let (mut commands, height) = fly(x, z, period);
+        assert!((height - z).abs() < 0.05, "{height} for {z}");
         assert_eq!(commands.pop().unwrap().guidance, Guidance::Finished);
         assert_eq!(commands.iter().any(|command| command.frequency > 0.0), z >= 0.0);
         for pair in commands.windows(2).filter(|pair| pair[0].since != pair[1].since) {
