@@ -50,9 +50,9 @@ same_plan vehicles/heavy.toml scenarios/wind-1.toml
 same_plan vehicles/bird.toml scenarios/bird/hall.toml
 same_plan vehicles/bird.toml scenarios/bird/power-line.toml
 
-need_cortex_m
 triple=thumbv7em-none-eabihf
-cargo rustc -q --locked -p orni-c --no-default-features --crate-type staticlib --profile firmware --target $triple "${build_std[@]}" -- -D warnings
+need_target $triple core,alloc
+cargo rustc -q --locked -p orni-c --no-default-features --crate-type staticlib --profile firmware "${cross[@]}" -- -D warnings
 arm-none-eabi-gcc -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16 -Os "${strict[@]}" -DORNI_BARE_METAL -I orni-c/include \
     --specs=nano.specs --specs=rdimon.specs -nostartfiles -T orni-c/tests/cortex-m4/memory.ld -Wl,--gc-sections,-z,noexecstack \
     orni-c/tests/cortex-m4/*.c "$target/$triple/firmware/liborni_c.a" -o "$scratch/m4"

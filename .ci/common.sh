@@ -52,14 +52,17 @@ build_command() {
     cargo test -q --locked --no-run --test command
 }
 
-# Sets `build_std` to the options that cargo needs to build for the Cortex-M4F.
-need_cortex_m() {
-    build_std=()
-    [ ! -d "$(rustc --print target-libdir --target thumbv7em-none-eabihf)" ] || return 0
-    # Where `rustup target add` is not to be had, the core library is built from its source.
-    provide conda_forge "rust-src=$(rustc --version | cut -d ' ' -f 2)"
-    export RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$prefix/lib/rustlib/src/rust/library
-    build_std=(-Zbuild-std=core,alloc)
+# Sets `cross` to the options that cargo needs to build for TRIPLE, with these CRATES of the standard
+# library. Usage: need_target TRIPLE CRATES
+need_target() {
+    cross=(--target "$1")
+    [ ! -d "$(rustc --print target-libdir --target "$1")" ] || return 0
+    # Where `rustup target add` is not to be had, the library is built from its source. Only the
+    # compiler of the same release can do that, and conda-forge has none later than this.
+    provide conda_forge rust=1.96.0 rust-src=1.96.0
+    export PATH=$prefix/bin:$PATH RUSTC_BOOTSTRAP=1
+    cross+=(--ignore-rust-version "-Zbuild-std=$2")
+    echo "$1 is not installed, so it is built with $(rustc --version)"
 }
 
 # The tests of the model, the networks and the planners, for lanes that are emulated and so are

@@ -2,11 +2,11 @@
 . .ci/common.sh
 
 need_debian qemu-system-arm
-need_cortex_m
+need_target thumbv7em-none-eabihf core,alloc
 
 cd firmware
 export CARGO_TARGET_DIR=$target/firmware
-cargo clippy -q --locked --release "${build_std[@]}" -- -D warnings
-cargo build -q --locked --release "${build_std[@]}"
-timeout 300 cargo run -q --locked --release "${build_std[@]}"
+cargo clippy -q --locked --release "${cross[@]}" -- -D warnings
+cargo build -q --locked --release "${cross[@]}"
+timeout 300 cargo run -q --locked --release "${cross[@]}"
 echo "thumbv7em: passed"

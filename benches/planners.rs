@@ -6,7 +6,7 @@ use std::time::Instant;
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use orni::planner::{ActionPlanner, Architecture, LearnedModel, Predictor};
 use orni::{Budget, Goal, HybridPlanner, OspaPlanner, Plan, Planner, Problem, State, Vehicle};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 const PROBLEMS: u32 = 64;

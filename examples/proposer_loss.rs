@@ -9,7 +9,7 @@ use orni_metrics::Summary;
 use orni_planner::{
     Budget, Goal, HybridPlanner, Plan, Planner, Problem, ProposerTraining, TailLoss,
 };
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 /// Enough for a proposal and about two corrections.
 const TIGHT_BUDGET: u64 = 700;

@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView1};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::arm::{Reach, SAMPLES, Torques};

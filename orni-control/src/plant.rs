@@ -6,7 +6,7 @@ use orni_dynamics::{Conditions, ModelExt, Wind, runge_kutta};
 use orni_math::{Vector, each};
 use orni_trajectory::{Disturbances, Problem, Task};
 use orni_world::Site;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

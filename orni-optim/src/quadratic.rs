@@ -259,7 +259,7 @@ impl Quadratic {
 #[cfg(test)]
 mod tests {
     use approx::assert_abs_diff_eq;
-    use rand::{Rng, SeedableRng};
+    use rand::{RngExt, SeedableRng};
 
     use super::*;
 

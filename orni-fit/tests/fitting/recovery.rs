@@ -2,7 +2,7 @@
 
 use orni_dynamics::AveragedVehicle;
 use orni_fit::{Channel, Fit, FitError, Log, Options, Status, fit};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::simulation::{Row, TICK, fly, gap, log};

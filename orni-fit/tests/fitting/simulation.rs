@@ -9,7 +9,7 @@ use orni_dynamics::{
     runge_kutta,
 };
 use orni_fit::{Channel, Log};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 

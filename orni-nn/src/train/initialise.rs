@@ -2,9 +2,9 @@
 
 use ndarray::{Array2, Axis};
 use ndarray_rand::RandomExt;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-use rand_distr::{StandardNormal, Uniform};
+use ndarray_rand::rand::SeedableRng;
+use ndarray_rand::rand_distr::{StandardNormal, Uniform};
+use rand_chacha_09::ChaCha8Rng;
 
 use crate::network::stack;
 use crate::{Error, Layer, Network};

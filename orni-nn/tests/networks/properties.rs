@@ -2,12 +2,12 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 use ndarray_rand::RandomExt;
+use ndarray_rand::rand::SeedableRng;
+use ndarray_rand::rand_distr::Uniform;
 use orni_nn::{Activation, Examples, Layer, Loss, Network};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-use rand_distr::Uniform;
+use rand_chacha_09::ChaCha8Rng;
 
 /// The outputs for one sequence, straight from the definitions.
 fn reference(layers: &[Layer], mut parameters: &[f64], inputs: &Array2<f32>) -> Array2<f64> {

@@ -88,7 +88,7 @@ impl Path {
 #[cfg(test)]
 mod tests {
     use approx::assert_abs_diff_eq;
-    use rand::{Rng, SeedableRng};
+    use rand::{RngExt, SeedableRng};
 
     use super::*;
 

@@ -4,7 +4,7 @@ use orni_dynamics::averaged::Motion;
 use orni_dynamics::{AveragedManeuver, AveragedModel, AveragedState};
 use orni_nn::{Activation, Layer, Runner};
 use orni_trajectory::{Budget, Effort, Goal, Meter, Problem, Refinement, Shaping, Shooting, Task};
-use rand::Rng;
+use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::proposal::{OUTPUTS, View, WAYS};

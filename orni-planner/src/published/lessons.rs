@@ -3,7 +3,7 @@
 use orni_dynamics::{FlightModel, Maneuver, State};
 use orni_nn::{Activation, Layer, Runner};
 use orni_trajectory::{Budget, Effort, Goal, Meter, Problem, Refinement, Shaping, Shooting, Task};
-use rand::Rng;
+use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::coding::{DISTANCES, FLAP, FREQUENCY, Juncture, OUTPUTS, SPEEDS};

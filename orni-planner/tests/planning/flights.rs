@@ -8,7 +8,7 @@ use orni_dynamics::{
     AveragedManeuver, AveragedModel, AveragedState, AveragedVehicle, Flight, Wind,
 };
 use orni_planner::{Goal, Prism, Problem, Rod, Site, Waypoint};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// A problem, and the energy of the flight that it was built around (J).

@@ -3,7 +3,7 @@
 use crate::support::model;
 use orni_dynamics::{Flight, Maneuver, State, Vehicle};
 use orni_planner::{Budget, Command, Goal, Guidance, HybridPlanner, Problem, Replanner, Site};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 fn pilot(x: f64, z: f64) -> Replanner {
     Replanner::new(HybridPlanner::new(Vehicle::default()).unwrap(), Goal::at(x, z), Site::default())

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 
 use orni_dynamics::{Flight, FlightModel, Maneuver, State, Vehicle, Violation};
 use orni_planner::{Goal, Problem, Site};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 pub struct Draw<'a> {

@@ -5,7 +5,7 @@ use orni_planner::{
     ActionPlanner, Budget, Fault, Goal, HybridPlanner, OspaPlanner, Plan, Planner, Problem,
     ProblemError, Refiner, Site, Status, verify,
 };
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 
 use crate::oracle::assert_flies;
 use crate::support::{model, wall};

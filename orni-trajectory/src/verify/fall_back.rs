@@ -42,7 +42,7 @@ pub fn fall_back<M: Model>(
                 if fault.is_none() {
                     judge(model, problem, meter, Overrun::Cut, plan);
                 }
-                plan.way_on = Some(way_on).filter(|_| plan.duration() >= time - 1e-9);
+                plan.way_on = (plan.duration() >= time - 1e-9).then_some(way_on);
             }
             None if !problem.site.is_empty() && !meter.is_exhausted() => {
                 soften_impact(model, problem, meter, plan)

@@ -1,7 +1,7 @@
 //! Seeded solids and chords.
 
 use orni_world::{Point, Prism, Rod};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::oracle::{Chord, Solid};

@@ -10,7 +10,7 @@ use crate::FileError;
 /// The header must be within this many lines of the top.
 const MAX_TITLE_LINES: u64 = 100;
 
-const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+const SEPARATORS: [u8; 3] = *b",;\t";
 
 /// Whether `text` is `name`, apart from letter case and what separates the words.
 fn is_name(text: &str, name: &str) -> bool {

@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use orni_data::{Dataset, DatasetError};
 use orni_dynamics::{Flight, Maneuver, State, Vehicle, Violation};
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
