@@ -100,7 +100,7 @@ impl Arguments {
         if let Some(plan) = reviewed {
             pilot.follow(&plan?);
         } else if !pilot.prepare(problem.start)?.is_reached() {
-            note("the goal is not reached even without disturbances");
+            note("the loop has no plan that reaches the goal, even without disturbances");
         }
         Self::answer(pilot, problem.start, io::stdin().lock(), out)
     }

@@ -7,7 +7,8 @@ use orni_trajectory::Meter;
 
 use crate::flyer::Flyer;
 use crate::predictor::{
-    Controls, FREQUENCY, Point, Predictor, ROLL, TAIL, TUMBLE, TUMBLE_SPEED, from_model, range,
+    Controls, FREQUENCY, INSTANT, Point, Predictor, ROLL, TAIL, TUMBLE, TUMBLE_SPEED, from_model,
+    range,
 };
 use crate::reference::stage_time;
 use crate::spread::{SAFE_LEEWAY, leeway, roughness};
@@ -16,8 +17,11 @@ use crate::spread::{SAFE_LEEWAY, leeway, roughness};
 const HORIZON: f64 = 5.0;
 /// The pitches that may be held, from a dive to a flare (rad).
 const PITCHES: [f64; 8] = [-0.1, 0.05, -0.3, 0.2, 0.35, 0.5, 0.65, 0.8];
-/// The frequencies and rolls that may be held, as shares of their ranges, the cheapest first.
-const FREQUENCIES: [f64; 4] = [0.0, 0.6, 0.8, 1.0];
+/// The frequencies that may be held, as shares of their range, and whether in bursts. The cheapest are
+/// first.
+const FLAPPING: [(f64, bool); 5] =
+    [(0.0, false), (0.6, false), (1.0, true), (0.8, false), (1.0, false)];
+/// The rolls that may be held, likewise.
 const ROLLS: [f64; 3] = [0.5, 0.0, 1.0];
 /// A pitch (rad) and a share of the frequency that cannot be held for long. A zoom clears what is just
 /// ahead, and a dive gains the speed to climb or flare with.
@@ -58,6 +62,9 @@ pub(crate) struct Escape {
     opening: ([f64; 2], f64),
     /// The height that a circle holds with its frequency (m).
     height: Option<f64>,
+    /// Whether it flaps and glides by turns, each as briefly as the wing may. Every burst starts a
+    /// fresh stroke, so at a low speed this lifts more than steady flapping does.
+    in_bursts: bool,
     controls: Controls,
     cost: f64,
     /// The speed of the touch or tumble that it ends in, if any (m/s).
@@ -69,7 +76,7 @@ pub(crate) struct Escape {
 impl Escape {
     /// A shallow glide, which has not been checked.
     pub fn glide<M: Flyer>(model: &M) -> Self {
-        Self::new(model, PITCHES[0], FREQUENCIES[0], ROLLS[0])
+        Self::new(model, PITCHES[0], 0.0, ROLLS[0])
     }
 
     fn new<M: Flyer>(model: &M, pitch: f64, frequency: f64, roll: f64) -> Self {
@@ -82,6 +89,7 @@ impl Escape {
             pitch,
             opening: (DIVE, f64::NEG_INFINITY),
             height: None,
+            in_bursts: false,
             controls,
             cost: f64::INFINITY,
             impact: None,
@@ -104,6 +112,8 @@ impl Escape {
             let share = CIRCLE_FREQUENCY.0 + CIRCLE_FREQUENCY.1 * (height - point.position()[2]);
             share.clamp(0.0, 1.0) * self.controls[FREQUENCY]
         });
+        let is_resting = self.in_bursts && point.servos[FREQUENCY] > 0.0;
+        let frequency = if is_resting { 0.0 } else { frequency };
         self.controls.with(TAIL, tail.max(low).min(high)).with(FREQUENCY, frequency)
     }
 
@@ -137,15 +147,19 @@ impl Escape {
     ) -> Self {
         let mut best = self.flown(predictor, start, times);
         let rolls = if M::TURNING_CONTROL.is_some() { &ROLLS[..] } else { &ROLLS[..1] };
+        let flapping = || FLAPPING.into_iter().filter(|&(_, in_bursts)| M::MODES > 1 || !in_bursts);
         for (opening, duration) in OPENINGS {
-            for (&roll, frequency) in rolls.iter().flat_map(|roll| FREQUENCIES.map(|f| (roll, f))) {
+            for (&roll, (frequency, in_bursts)) in
+                rolls.iter().flat_map(|roll| flapping().map(move |f| (roll, f)))
+            {
                 for pitch in PITCHES {
                     if best.cost < GOOD_ENOUGH || !meter.spend(WORK) {
                         return best;
                     }
                     let other = Self::new(&predictor.model, pitch, frequency, roll);
-                    let other = Self { opening: (opening, times[0] + duration), ..other }
-                        .flown(predictor, start, times);
+                    let other =
+                        Self { opening: (opening, times[0] + duration), in_bursts, ..other }
+                            .flown(predictor, start, times);
                     if other.cost < best.cost - GOOD_ENOUGH {
                         best = other;
                     }
@@ -163,7 +177,7 @@ impl Escape {
         self,
         predictor: &Predictor<M>,
         start: &Point<M>,
-        [now, free]: [f64; 2],
+        [now, mut free]: [f64; 2],
     ) -> Self {
         let (step, bare) =
             (0.5 * stage_time(&predictor.model), predictor.site.clone().with_clearance_scale(0.0));
@@ -176,9 +190,15 @@ impl Escape {
                 return Self { cost: TOUCH_COST, impact: None, ..self };
             }
             let mut controls = self.controls(&predictor.model, now + time, Some(&point));
-            if now + time < free {
-                controls[FREQUENCY] = start.servos[FREQUENCY];
+            if now + time + INSTANT < free {
+                controls[FREQUENCY] = point.servos[FREQUENCY];
+            } else if M::MODES > 1 && (controls[FREQUENCY] > 0.0) != (point.servos[FREQUENCY] > 0.0)
+            {
+                free = now + time + predictor.model.min_duration();
             }
+            // A spell's length matters to a part of a stroke.
+            let wait = free - now - time;
+            let step = if wait > INSTANT { step.min(wait) } else { step };
             let next = predictor.fly(&point, controls, step);
             let (chord, excess) = ([point.position(), next.position()], predictor.excess(&next));
             let room = predictor.site.room([0.0; 3], chord, spare + 1.0, &mut ());

@@ -46,6 +46,7 @@ pub use command::{Command, Guidance};
 pub use estimator::Estimate;
 pub use flyer::{Flyer, Sensed};
 pub use measurement::Measurement;
+pub use objective::keeps_height;
 pub use pilot::{Handover, Pilot};
 #[cfg(feature = "plant")]
 pub use plant::Plant;

@@ -1,10 +1,10 @@
 //! What the feedback law minimises: a sum of squares, whose weights were chosen by simulation.
 
-use orni_dynamics::{Conditions, ModelExt};
+use orni_dynamics::{Conditions, Model, ModelExt};
 use orni_math::{Vector, distance, each, length};
 use orni_trajectory::constraints::{Margins, arrival, passage};
 use orni_trajectory::{Goal, Waypoint};
-use orni_world::Contact;
+use orni_world::{Contact, Site};
 
 use crate::flyer::Flyer;
 use crate::predictor::{Controls, FREQUENCY, INSTANT, Point, Predictor, range, to_model};
@@ -66,8 +66,8 @@ struct Weights {
     fading: f64,
     /// The unit of a miss grows by this share for each second to go, in the usual gusts.
     patience: f64,
-    /// The downdraught that forecasts allow for, as a share of the gusts. The second is over bare
-    /// ground, unless the arrival is slow and so cannot shed height that it did not need.
+    /// The downdraught that forecasts allow for, as a share of the gusts. The second is for a flight
+    /// that [`keeps_height`].
     sag: [f64; 2],
     /// A flight is crowded if it keeps less than this share of the room that it steers for: among
     /// obstacles, where some is often lost, and in the open.
@@ -147,7 +147,7 @@ impl<'a, M: Flyer> Objective<'a, M> {
         let caution = margin * roughness(&predictor.expected).max(0.05);
         let nearest = predictor.site.nearest(goal.position(), 10.0, &mut ());
         let goal_room = nearest.map_or(f64::INFINITY, |contact| contact.room());
-        let is_wary = predictor.site.is_bare_ground() && goal.max_speed.is_none();
+        let is_wary = keeps_height::<M>(&predictor.site, goal);
         let sag = Self::WEIGHTS.sag[usize::from(is_wary)] * margin * predictor.expected.gust;
         Self {
             predictor,
@@ -313,6 +313,13 @@ impl<'a, M: Flyer> Objective<'a, M> {
         residuals[..3].copy_from_slice(&miss);
         residuals
     }
+}
+
+/// Whether a flight to `goal` should keep height in hand. A vehicle that flaps in spells cannot climb as
+/// fast as a long downdraught sinks, so over bare ground only height saves it. A slow arrival needs that
+/// height for its last dip.
+pub fn keeps_height<M: Model>(site: &Site, goal: &Goal) -> bool {
+    M::MODES > 1 && site.is_bare_ground() && goal.max_speed.is_none()
 }
 
 /// Whether a flight along `chord` leaves `waypoint` behind.

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use core::fmt;
 
+use orni_control::keeps_height;
 use orni_dynamics::{Airframe, FlightModel, Model};
 use orni_trajectory::constraints::Margins;
 use orni_trajectory::{
@@ -77,10 +78,9 @@ impl Revision<'_> {
         margins
     }
 
-    /// A vehicle that flaps in spells cannot climb as fast as a long downdraught sinks, so only height
-    /// saves it (m). A slow arrival needs that height for its last dip.
+    /// The height to keep beyond the margins (m).
     fn spare_height<M: Model>(&self, task: &Task<'_, M>) -> f64 {
-        if !(M::MODES > 1 && self.site.is_bare_ground() && task.goal.max_speed.is_none()) {
+        if !keeps_height::<M>(self.site, &task.goal) {
             return 0.0;
         }
         let (most, share) = (SPARE_HEIGHT.0 * self.margin, SPARE_HEIGHT.1);
@@ -214,21 +214,17 @@ impl<M: Model> HybridPlanner<M> {
         Ok(())
     }
 
-    /// [`Planner::plan_into`], on what is left of a budget.
-    pub(crate) fn plan_metered(
-        &mut self,
+    /// Makes a `plan` that falls short as safe as it can be, and gives it its true cause.
+    pub(crate) fn fall_back(
+        &self,
         problem: &Problem<M::State>,
         meter: &mut Meter<'_>,
         plan: &mut Plan<M>,
-    ) -> Result<(), ProblemError> {
-        problem.validate_for(&self.model)?;
-        let (strategy, mut attempts) = self.begin(problem, meter, plan);
-        let task = attempts.shooting.task;
-        if !attempts.best.arrives() && attempts.meter.spend(0) {
-            strategy.run(&mut attempts);
+    ) {
+        if !plan.is_reached() {
+            let cause = self.strategy.diagnose(&Task::new(&self.model, problem));
+            fall_back(&self.model, problem, meter, cause, plan);
         }
-        fall_back(task.model, problem, attempts.meter, strategy.diagnose(&task), attempts.best);
-        Ok(())
     }
 
     /// Starts a call, with the empty plan as the best so far.
@@ -294,7 +290,14 @@ impl<M: Model> Planner<M> for HybridPlanner<M> {
         budget: Budget<'_>,
         plan: &mut Plan<M>,
     ) -> Result<(), ProblemError> {
-        self.plan_metered(problem, &mut Meter::new(budget), plan)
+        let meter = &mut Meter::new(budget);
+        problem.validate_for(&self.model)?;
+        let (strategy, mut attempts) = self.begin(problem, meter, plan);
+        if !attempts.best.arrives() && attempts.meter.spend(0) {
+            strategy.run(&mut attempts);
+        }
+        self.fall_back(problem, meter, plan);
+        Ok(())
     }
 
     fn model(&self) -> &M {

@@ -102,7 +102,8 @@ impl<M: Flyer> Replanner<M> {
     }
 
     /// Plans from `start` before the flight, with room for the disturbances and no bound on the work.
-    /// If the plan reaches the goal, it is flown from the next measurement.
+    /// If the plan reaches the goal, it is flown from the next measurement. It never restarts a stroke
+    /// to do so, and may therefore fall short where [`HybridPlanner::plan`] does not.
     pub fn prepare(&mut self, start: M::State) -> Result<&Plan<M>, ProblemError> {
         self.prepare_within(start, Budget::default())
     }

@@ -77,7 +77,7 @@ impl<M: Flyer> Reviser<M> {
         Budget::work((work * f64::from(1 << self.doublings)) as u64)
     }
 
-    /// Where the loop's own planning fails, the draft is the plan for an undisturbed flight.
+    /// Makes the first draft, with no plan to start from.
     pub fn prepare(
         &mut self,
         pilot: &Pilot<M>,
@@ -89,10 +89,7 @@ impl<M: Flyer> Reviser<M> {
         self.hurry();
         let meter = &mut Meter::new(budget);
         self.plan(true, meter)?;
-        if !self.draft.is_reached() && !meter.is_exhausted() {
-            self.planner.plan_metered(&self.problem, meter, &mut self.draft)?;
-            self.margin = 0.0;
-        }
+        self.planner.fall_back(&self.problem, meter, &mut self.draft);
         self.fault = self.draft.fault;
         Ok(())
     }
