@@ -34,6 +34,10 @@ pub struct SqpOptions {
     pub max_step: f64,
     /// A constraint with more slack than this is left out of the subproblem, as no step reaches it.
     pub active_slack: f64,
+    /// The share of its metric that [`StagedSqp`](crate::StagedSqp) first takes as the Hessian.
+    pub initial_damping: f64,
+    /// [`StagedSqp`](crate::StagedSqp) gives up if the cost stays above this, as that of a known point.
+    pub cutoff: f64,
 }
 
 impl SqpOptions {
@@ -47,6 +51,8 @@ impl SqpOptions {
         max_multiplier: 300.0,
         max_step: 3.0,
         active_slack: 1.5,
+        initial_damping: 0.3,
+        cutoff: f64::INFINITY,
     };
 }
 

@@ -12,8 +12,8 @@ use crate::program::{augmented_penalty, violation};
 use crate::riccati::{Constraint, Dimensions, LinearStage, MAX_CONTROLS, Riccati, Row, Weights};
 use crate::{SqpOptions, Stop, Summary};
 
-/// The damping starts here, and stays within these bounds. Past the upper one no step helps.
-const DAMPING: (f64, [f64; 2]) = (0.3, [0.018, 3e3]);
+/// The damping stays within these bounds. Past the upper one no step helps.
+const DAMPING: [f64; 2] = [0.018, 3e3];
 /// It is multiplied by these after a full step, a shortened one, and a failure.
 const DAMPING_CHANGES: [f64; 3] = [0.45, 5.0, 8.0];
 /// The merit function's penalty is the first of these, plus the second times the largest multiplier.
@@ -22,6 +22,8 @@ const PENALTY: (f64, f64) = (0.6, 0.7);
 const SHARES: [f64; 3] = [1.0, 0.4, 0.12];
 /// The constraints cannot be met if this many steps in a row each leave this share of the violation.
 const STALLED: (usize, f64) = (6, 0.95);
+/// Likewise, the cutoff will not be met if this many steps in a row each leave this share of the cost.
+const DOMINATED: (usize, f64) = (3, 0.98);
 /// While the cost still counts, a step stalls only with a penalty over this share of its bound.
 const PRESSED: f64 = 0.1;
 /// The multiplications for one stage in one pass, counted as scalar ones of the same time.
@@ -84,10 +86,10 @@ impl<D: Dimensions> StagedSqp<D> {
         self.multipliers.clear();
         self.multipliers.resize(program.constraints().len(), 0.0);
         let equalities = program.equalities();
-        let (mut damping, mut descents, mut stalled) = (DAMPING.0, options.descents, 0);
+        let (mut damping, mut descents) = (options.initial_damping, options.descents);
         let (mut cost, mut left) = (program.cost(), violation(program.constraints(), equalities));
         let mut summary = Summary { stop: Stop::IterationLimit, iterations: 0, violation: left };
-        let mut converged = false;
+        let (mut converged, mut stalled, mut dominated) = (false, 0, 0);
         self.linearise(program, options.active_slack);
         for _ in 0..options.descents + options.restorations {
             let weight = f64::from(u8::from(descents > 0));
@@ -114,9 +116,9 @@ impl<D: Dimensions> StagedSqp<D> {
                 let flown = program.roll_out(&|stage, offset| self.feedback(stage, offset, share));
                 flown && merit(program.cost(), program.constraints()) < before
             });
-            damping = (damping * DAMPING_CHANGES[taken.map_or(2, |index| index.min(1))])
-                .max(DAMPING.1[0]);
-            let earlier = left;
+            damping =
+                (damping * DAMPING_CHANGES[taken.map_or(2, |index| index.min(1))]).max(DAMPING[0]);
+            let (earlier, dearer) = (left, cost);
             if taken.is_some() {
                 program.accept();
                 (cost, left) = (program.cost(), violation(program.constraints(), equalities));
@@ -127,14 +129,18 @@ impl<D: Dimensions> StagedSqp<D> {
             let pressed = descents == 0 || penalty > PRESSED * options.max_multiplier;
             let unmoved = left > options.tolerance.max(STALLED.1 * earlier);
             stalled = if pressed && unmoved { stalled + 1 } else { 0 };
+            let is_dear = cost > options.cutoff.max(DOMINATED.1 * dearer);
+            dominated = if is_dear { dominated + 1 } else { 0 };
             summary.violation = left;
             converged |= settled;
             if descents == 0 && left <= options.tolerance {
                 let stop = if converged { Stop::Converged } else { Stop::Feasible };
                 return Summary { stop, ..summary };
+            } else if dominated >= DOMINATED.0 {
+                return Summary { stop: Stop::Dominated, ..summary };
             } else if stalled >= STALLED.0 {
                 return Summary { stop: Stop::Infeasible, ..summary };
-            } else if damping > DAMPING.1[1] {
+            } else if damping > DAMPING[1] {
                 return Summary { stop: Stop::LineSearchFailed, ..summary };
             }
         }

@@ -17,6 +17,8 @@ pub enum Stop {
     IterationLimit,
     /// The constraints are not met, and no step along the search direction helps.
     LineSearchFailed,
+    /// The cost has stopped falling, above the [cutoff](crate::SqpOptions::cutoff).
+    Dominated,
     /// The programme is undefined at the starting point.
     Undefined,
     /// The point was taken as it stood.
@@ -58,6 +60,7 @@ impl core::fmt::Display for Stop {
             Self::Infeasible => "infeasible",
             Self::IterationLimit => "iteration limit",
             Self::LineSearchFailed => "line search failed",
+            Self::Dominated => "no better",
             Self::Undefined => "undefined at the start",
             Self::NotRun => "not refined",
             Self::OutOfBudget => "out of budget",

@@ -78,11 +78,11 @@ impl StagedProgram for Slide {
     }
 }
 
-fn solve(most: f64) -> (Slide, Stop) {
+fn solve(most: f64, cutoff: f64) -> (Slide, Stop) {
     let mut slide = Slide { most, ..Slide::default() };
     slide.roll_out(&|_, _| Default::default());
     let mut options = SqpOptions::default();
-    (options.descents, options.cost_tolerance) = (30, 1e-6);
+    (options.descents, options.cost_tolerance, options.cutoff) = (30, 1e-6, cutoff);
     let stop = StagedSqp::<Slide>::new(STAGES, 2).solve(&mut slide, options).stop;
     slide.roll_out(&|_, _| Default::default());
     (slide, stop)
@@ -90,16 +90,24 @@ fn solve(most: f64) -> (Slide, Stop) {
 
 #[test]
 fn it_finds_the_least_effort() {
-    let (slide, _) = solve(10.0);
+    let (slide, _) = solve(10.0, f64::INFINITY);
     let least = 12.0 / (STEP.powi(3) * (STAGES.pow(3) - STAGES) as f64);
     assert!(slide.miss.iter().all(|miss| miss.abs() < 0.01), "{:?}", slide.miss);
     assert!((slide.cost() / least - 1.0).abs() < 0.02, "{} against {least}", slide.cost());
 }
 
 #[test]
+fn it_gives_up_only_on_a_cutoff_that_it_cannot_meet() {
+    let (slide, stop) = solve(10.0, f64::INFINITY);
+    assert_eq!(solve(10.0, 1.1 * slide.cost()).1, stop);
+    // This one would go on pushing at its bounds until it stalled.
+    assert_eq!(solve(0.5, 0.01 * slide.cost()).1, Stop::Dominated);
+}
+
+#[test]
 fn it_says_when_the_bounds_leave_no_solution() {
     // A push of 1, reversed halfway, is the least that arrives.
-    let (slide, stop) = solve(0.5);
+    let (slide, stop) = solve(0.5, f64::INFINITY);
     assert!(matches!(stop, Stop::Infeasible | Stop::LineSearchFailed), "{stop:?}");
     assert!(slide.miss[0] < -0.1);
 }

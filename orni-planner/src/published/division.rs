@@ -9,7 +9,7 @@ use super::scales::Context;
 use super::stages::Work;
 
 /// The longest glide to leave whole, in natural times: in a plan without flaps, and in one with them.
-const GLIDE_PARTS: [f64; 2] = [0.4, 0.8];
+const GLIDE_PARTS: [f64; 2] = [0.35, 0.8];
 /// It grows by this share of the flight's time: in the open, and where places along the way matter.
 const GROWTH: [f64; 2] = [0.04, 0.005];
 /// A guess that is near the best plan keeps parts this many times as long.
@@ -19,7 +19,7 @@ const FLAP_PART: f64 = 1.25;
 /// How long a flap or a glide is when it is offered to the solver, in natural times.
 const SLIVER: f64 = 0.02;
 /// A glide's tail moves fastest within so many natural times of its start and of its end.
-const ENDS: [f64; 2] = [1.0, 1.4];
+const ENDS: [f64; 2] = [0.85, 2.0];
 /// A part there is halved if it lasts this many of the vehicle's shortest maneuvers.
 const HALVABLE: f64 = 1.8;
 /// Only the last maneuver may be brief, and a flick of the tail for this many natural times saves energy.
@@ -62,7 +62,7 @@ fn divide_ends(context: &Context<'_>, room: usize, maneuvers: &mut Vec<Maneuver>
     }
 }
 
-fn duration(maneuvers: &[Maneuver]) -> f64 {
+pub(super) fn duration(maneuvers: &[Maneuver]) -> f64 {
     maneuvers.iter().map(|maneuver| maneuver.duration).sum()
 }
 

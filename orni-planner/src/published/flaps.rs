@@ -23,13 +23,13 @@ const SHORT_FLAP: [f64; 2] = [0.75, 0.05];
 const SHEDDING_ROUNDS: usize = 6;
 /// The flaps that do most for their energy, as strokes and a tail from a dive (0) to a stall (1). Each
 /// stops before the part of a stroke that gives back lift, and a flap's phase starts afresh.
-const LONG_BURST: (f64, f64) = (1.39, 0.1);
+pub(super) const LONG_BURST: (f64, f64) = (1.39, 0.1);
 const SHORT_BURST: (f64, f64) = (0.83, 0.4);
 /// Beyond this many strokes, one more or less is too small a share to search for.
 const MOST_BURST_STROKES: f64 = 16.0;
-/// A number of bursts is worth arranging in other ways while it costs under this many times the best.
-/// Fewer are tried until two numbers in a row are not.
-const PROMISING: f64 = 1.08;
+/// A plan is worth refining, and a number of bursts worth arranging in other ways, while it costs under
+/// this many times the best. Fewer bursts are tried until two numbers in a row are not.
+pub(super) const PROMISING: f64 = 1.08;
 
 pub(super) fn has_flaps(maneuvers: &[Maneuver]) -> bool {
     maneuvers.iter().any(|maneuver| maneuver.is_flapping())
@@ -41,12 +41,17 @@ pub(super) fn strokes(maneuvers: &[Maneuver]) -> f64 {
 }
 
 /// Lets the nearest miss flap anywhere, and then what comes of that, until the goal is reached.
-pub(super) fn add(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context: &Context<'_>) {
-    let mut before = f64::INFINITY;
+/// Returns whether that is what reached it.
+pub(super) fn add(
+    stages: &mut Stages,
+    attempts: &mut Attempts<'_, '_>,
+    context: &Context<'_>,
+) -> bool {
+    let (mut before, was_done) = (f64::INFINITY, attempts.is_done());
     for _ in 0..ADDING_ROUNDS {
         let violation = stages.take_nearest(&mut attempts.space.guess);
         if attempts.is_done() || violation > WORTH_ADDING * before {
-            return;
+            break;
         }
         before = violation;
         if attempts.space.guess.is_empty() {
@@ -56,10 +61,11 @@ pub(super) fn add(stages: &mut Stages, attempts: &mut Attempts<'_, '_>, context:
             stages.refine(attempts, context, Source::search("flaps added"), Work::PlacingFlaps);
         }
     }
+    attempts.is_done() && !was_done
 }
 
-/// Lowers the energy of a best plan that flaps, by flapping elsewhere and less.
-pub(super) fn economise(
+/// Lowers the energy of a best plan that flaps, by flapping elsewhere.
+pub(super) fn relocate(
     stages: &mut Stages,
     attempts: &mut Attempts<'_, '_>,
     context: &Context<'_>,
@@ -75,6 +81,14 @@ pub(super) fn economise(
             break;
         }
     }
+}
+
+/// Lowers the energy of a best plan that flaps, by flapping less.
+pub(super) fn economise(
+    stages: &mut Stages,
+    attempts: &mut Attempts<'_, '_>,
+    context: &Context<'_>,
+) {
     let energy = attempts.best.energy;
     stages.bursts.clear();
     try_bursts(stages, attempts, context);

@@ -127,6 +127,14 @@ impl Scales {
         scaling
     }
 
+    /// `scaling`, with the stiffness that was fitted for plans that only glide.
+    pub(crate) fn for_glides(mut scaling: Scaling<FlightModel>) -> Scaling<FlightModel> {
+        scaling.motion_stiffness =
+            Motion { x: 0.4, z: 0.12, speed: 8.4, path_angle: 4.7, attack: 5.1, pitch_rate: 1.9 };
+        (scaling.control_stiffness.tail, scaling.duration_stiffness) = (0.033, 0.8);
+        scaling
+    }
+
     /// Why the goal cannot be reached, if its place alone says so.
     pub(crate) fn diagnose(&self, task: &Task<'_>) -> Option<Fault> {
         let (goal, [forward, up], limits) = (task.goal, wind(task), task.model.vehicle().limits);

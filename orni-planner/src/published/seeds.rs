@@ -4,6 +4,8 @@ use alloc::vec::Vec;
 
 use orni_dynamics::Maneuver;
 
+use super::division::duration;
+use super::flaps::LONG_BURST;
 use super::maneuver_set::ManeuverSet;
 use super::scales::Context;
 use super::search::{Guide, Sweep};
@@ -28,6 +30,8 @@ pub(crate) enum Seed {
     EarlyFlap,
     /// Flapping all the way, at this tail and this share of the range of frequency.
     Flaps { tail: f64, vigour: f64 },
+    /// Bursts of flapping all the way, at this tail and for this share of a glide's time.
+    Bursts { tail: f64, share: f64 },
 }
 
 /// The share of the bands that a quick search has.
@@ -72,6 +76,15 @@ pub(super) const FLAPPING: [Seed; 11] = [
     Seed::Flaps { tail: 0.0, vigour: 0.9 },
 ];
 
+/// Attempts for a slow flight with no height to dive from, where fresh strokes lift more than steady
+/// flapping does.
+pub(super) const BURSTS: [Seed; 2] =
+    [Seed::Bursts { tail: 0.8, share: 0.85 }, Seed::Bursts { tail: 0.4, share: 0.8 }];
+/// A flight with time for more has time to gain speed.
+const MOST_BURSTS: usize = 28;
+/// Their share of the range of frequency, where no glide need come between them.
+const BURST_VIGOUR: f64 = 0.4;
+
 /// The height to spare for a glide to the goal (m), and about how long the flight takes (s).
 pub(crate) fn outlook(Context { scales, task, wind, .. }: &Context<'_>) -> (f64, f64) {
     let spare = scales.spare_height(task.start.speed, [task.goal.x, task.goal.z], *wind);
@@ -109,6 +122,7 @@ impl Seed {
             Self::LateFlap => "late flap",
             Self::EarlyFlap => "early flaps",
             Self::Flaps { .. } => "flaps all the way",
+            Self::Bursts { .. } => "bursts all the way",
         }
     }
 
@@ -157,6 +171,9 @@ impl Seed {
         let (scales, limits, (spare, time)) = (context.scales, context.limits, outlook(context));
         let count = sketch_length(context);
         let glide = |tail: f64, duration: f64| Maneuver::glide(scales.tail_at(tail), duration);
+        let frequency_at = |vigour: f64| {
+            limits.min_frequency + vigour * (limits.max_frequency - limits.min_frequency)
+        };
         maneuvers.clear();
         match self {
             Self::Tree { .. } | Self::FineTree { .. } | Self::CoarseTree => {}
@@ -207,11 +224,25 @@ impl Seed {
                 maneuvers.extend((0..zooms).map(|_| glide(0.9, zoom / zooms as f64)));
             }
             Self::Flaps { tail, vigour } => {
-                let frequency =
-                    limits.min_frequency + vigour * (limits.max_frequency - limits.min_frequency);
-                let flap =
-                    Maneuver::flap(scales.tail_at(tail), frequency, 0.8 * time / count as f64);
+                let flap = Maneuver::flap(
+                    scales.tail_at(tail),
+                    frequency_at(vigour),
+                    0.8 * time / count as f64,
+                );
                 maneuvers.resize(count, flap);
+            }
+            Self::Bursts { tail, share } => {
+                // A wing that keeps its phase starts a fresh stroke only after a glide.
+                let (rests, least) = (context.shooting.whole_strokes, limits.min_duration);
+                let frequency = frequency_at(if rests { 1.0 } else { BURST_VIGOUR });
+                let each = (LONG_BURST.0 / frequency).max(least);
+                let cycle =
+                    [Maneuver::flap(scales.tail_at(tail), frequency, each), glide(tail, least)];
+                let cycle = &cycle[..1 + usize::from(rests)];
+                let count = libm::round(share * time / duration(cycle)) as usize;
+                if count <= MOST_BURSTS.min(maneuvers.capacity() / cycle.len()) {
+                    (0..count).for_each(|_| maneuvers.extend_from_slice(cycle));
+                }
             }
         }
     }

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use orni_dynamics::{FlightModel, Maneuver};
 use orni_trajectory::{Effort, LongRefinement, Meter};
 
-use super::division::divide;
-use super::flaps::has_flaps;
-use super::scales::Context;
+use super::division::{divide, duration};
+use super::flaps::{PROMISING, has_flaps};
+use super::scales::{Context, Scales};
 use crate::attempts::{self, HybridSettings, Source};
 
 pub(super) type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, FlightModel>;
@@ -16,6 +16,10 @@ pub(super) type Attempts<'a, 'b> = attempts::Attempts<'a, 'b, FlightModel>;
 const DETOURS: [f64; 4] = [0.3, 0.6, 1.0, 1.6];
 /// Settings with no more room than this many maneuvers cannot hold a divided plan.
 const LEAST_ROOM: usize = 48;
+/// A glide keeps near its linear model, so its first step need be damped only this much.
+const GLIDE_DAMPING: f64 = 0.022;
+/// A glide of fewer natural times than this is refined to the same joules, not to the same share.
+const SHORT_GLIDE: f64 = 3.0;
 /// A microcontroller has no flash to spare for the stage-wise solver, so every use asks this.
 const LINKED: bool = !cfg!(target_os = "none");
 
@@ -78,13 +82,15 @@ impl Stages {
                 Work::PlacingFlaps => false,
             };
         };
+        let glides = work == Work::Thorough && !has_flaps(&attempts.space.guess);
+        let length = duration(&attempts.space.guess) / context.scales.time;
         let (descents, cost_tolerance) = match work {
             Work::Brief => (3, 5e-3),
             Work::Exact => (30, 3e-4),
-            Work::Thorough if !has_flaps(&attempts.space.guess) => (30, 2e-4),
+            Work::Thorough if glides => (30, 7e-5 * (SHORT_GLIDE / length).max(1.0)),
             Work::Thorough | Work::PlacingFlaps => (15, 1e-3),
         };
-        let effort = Effort {
+        let mut effort = Effort {
             descents,
             cost_tolerance,
             recount_strokes: work != Work::Exact,
@@ -92,10 +98,17 @@ impl Stages {
             shaping: attempts.shaping,
             ..Effort::THOROUGH
         };
+        if attempts.is_done() {
+            effort.cutoff = PROMISING * attempts.best.energy;
+        }
+        let (mut shooting, scaling) =
+            (context.shooting, Scales::for_glides(*context.shooting.scaling));
+        if glides {
+            (shooting.scaling, effort.damping) = (&scaling, GLIDE_DAMPING);
+        }
         attempts.attempt(source, |ending, problem, meter, plan| {
             divide(context, work, self.room, &mut plan.maneuvers);
-            let summary =
-                solver.refine(ending, context.shooting, problem, &[], effort, meter, plan);
+            let summary = solver.refine(ending, shooting, problem, &[], effort, meter, plan);
             if !plan.arrives() && summary.violation < self.nearest.1 {
                 self.nearest.0.clone_from(&plan.maneuvers);
                 self.nearest.1 = summary.violation;

@@ -3,7 +3,7 @@
 //! 1. The network's glide, and then its flap. On a problem like its training's, that is all.
 //! 2. A quick search of glides, if those fail or a solid could be passed on its other side.
 //! 3. Flaps wherever the nearest miss needs them.
-//! 4. Searches and sketches that glide, cheapest first, and then those that flap.
+//! 4. Searches and sketches that glide, cheapest first, and then, if none has arrived, those that flap.
 //! 5. The best plan with its flaps moved, shed and packed into bursts.
 
 use alloc::boxed::Box;
@@ -19,7 +19,7 @@ use super::maneuver_set::ManeuverSet;
 use super::proposal::{flap_chance, policy, propose};
 use super::scales::{Context, Scales};
 use super::search::Tree;
-use super::seeds::{FIRST_GLIDES, FLAPPING, GLIDING, Seed, could_glide};
+use super::seeds::{BURSTS, FIRST_GLIDES, FLAPPING, GLIDING, Seed, could_glide};
 use super::stages::{Attempts, Stages, Work};
 use crate::attempts::{HybridSettings, Source, Strategy, Workspace};
 use crate::ornithopter::{Guessing, Ornithopter};
@@ -117,9 +117,7 @@ impl Strategy<FlightModel> for Sources {
         if attempts.is_done() {
             return;
         }
-        if could_glide {
-            flaps::add(&mut self.stages, attempts, context);
-        }
+        let mut is_placed = could_glide && flaps::add(&mut self.stages, attempts, context);
         let glided = |attempts: &Attempts<'_, '_>| {
             attempts.meter.is_exhausted()
                 || (attempts.is_done() && !has_flaps(&attempts.best.maneuvers))
@@ -134,19 +132,22 @@ impl Strategy<FlightModel> for Sources {
                 self.try_seed(attempts, context, seed);
             }
         }
-        if !glided(attempts) {
+        if !attempts.is_done() {
             if chance.is_some() && !flap_first {
                 self.try_proposal(attempts, context, true, false);
             }
             let (first, others) = FLAPPING.split_at(FLAPS_COMPARED);
             first.iter().for_each(|&seed| self.try_seed(attempts, context, seed));
-            flaps::add(&mut self.stages, attempts, context);
-            for &seed in others {
-                if !attempts.is_done() {
-                    self.try_seed(attempts, context, seed);
-                }
-            }
-            flaps::add(&mut self.stages, attempts, context);
+            // Bursts leave feedback no room, so for the loop they are all a last resort.
+            let (early, late) = BURSTS.split_at(usize::from(!context.shooting.whole_strokes));
+            self.try_until_done(attempts, context, early);
+            is_placed = flaps::add(&mut self.stages, attempts, context);
+            self.try_until_done(attempts, context, others);
+            is_placed |= flaps::add(&mut self.stages, attempts, context);
+            self.try_until_done(attempts, context, late);
+        }
+        if !is_placed {
+            flaps::relocate(&mut self.stages, attempts, context);
         }
         flaps::economise(&mut self.stages, attempts, context);
     }
@@ -207,6 +208,19 @@ impl Sources {
         }
     }
 
+    fn try_until_done(
+        &mut self,
+        attempts: &mut Attempts<'_, '_>,
+        context: &Context<'_>,
+        seeds: &[Seed],
+    ) {
+        for &seed in seeds {
+            if !attempts.is_done() {
+                self.try_seed(attempts, context, seed);
+            }
+        }
+    }
+
     fn try_seed(&mut self, attempts: &mut Attempts<'_, '_>, context: &Context<'_>, seed: Seed) {
         if !attempts.takes_turn() {
             return;
@@ -221,8 +235,9 @@ impl Sources {
             return;
         }
         let flaps = has_flaps(guess);
-        let mut arrives = self.stages.refine(attempts, context, source, Work::Thorough);
-        // A search's flaps may depend on where their strokes end, which averaging forgets.
+        // Bursts depend on where their strokes end, which averaging forgets. A search's flaps may too.
+        let mut arrives = !matches!(seed, Seed::Bursts { .. })
+            && self.stages.refine(attempts, context, source, Work::Thorough);
         if flaps && !attempts.is_done() {
             arrives = self.stages.refine(attempts, context, source, Work::Exact);
         }

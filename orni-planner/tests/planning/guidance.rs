@@ -11,6 +11,7 @@ use orni_planner::{
     ProblemError, ReplanSettings, Replanner, SimulationSettings, Site, Waypoint, simulate,
 };
 use orni_trajectory::Meter;
+use orni_trajectory::constraints::passage;
 
 use crate::support::{Draw, model, wall};
 
@@ -303,6 +304,38 @@ fn a_wall_that_cannot_be_cleared_is_hit_slowly_if_at_all() {
     let site = Site::new(vec![], vec![wall(15.0, -80.0, 30.0)], 0.3).unwrap();
     let mut flight = Loop::published(&glide_to(40.0, -10.0).with_site(site.clone()));
     assert!(flight.impact(&site, 12.0).is_none_or(|speed| speed < 4.0));
+}
+
+/// From a slow launch `height` above the floor to a perch as high, with a wall 4 m past it.
+fn low_perch(x: f64, height: f64, clearance: f64) -> Problem {
+    let goal = Goal::at(x, height).with_max_speed(3.0).with_pitch(0.35, 0.7);
+    let site = Site::new(vec![[0.0, 0.0]], vec![wall(x + 4.0, 0.0, 8.0)], clearance).unwrap();
+    Problem::new(State::level(4.0).at(0.0, height), goal).with_site(site).with_disturbances(calm())
+}
+
+#[test]
+fn a_perch_that_needs_its_strokes_restarted_is_refused_and_the_flight_survives() {
+    let problem = low_perch(14.0, 2.0, 0.75);
+    assert!(HybridPlanner::new(Vehicle::default()).unwrap().plan(&problem).unwrap().is_reached());
+    let mut flight = Loop::published(&problem);
+    assert!(!flight.pilot.prepare(problem.start).unwrap().is_reached());
+    assert!(flight.impact(&problem.site, 8.0).is_none_or(|speed| speed < 3.0));
+}
+
+#[test]
+fn a_perch_that_only_bursts_can_reach_is_flown() {
+    let problem = low_perch(14.0, 3.0, 0.3);
+    let mut flight = Loop::published(&problem);
+    assert!(flight.pilot.prepare(problem.start).unwrap().is_reached());
+    // A burst must end on time, so this also asks whenever a command is due to change.
+    let (target, mut miss) = (Waypoint::new(problem.goal.position(), 0.0), f64::INFINITY);
+    while flight.plant.time() < 3.0 {
+        let (from, time) = (flight.position(), flight.plant.time());
+        let command = flight.pilot.update(time, flight.plant.measure());
+        flight.plant.advance([command.tail, command.frequency, 0.0], command.until);
+        miss = miss.min(passage(&target, [from, flight.position()], 0.0, 0.0).0);
+    }
+    assert!(miss < problem.goal.tolerance, "{miss}");
 }
 
 #[test]

@@ -140,6 +140,15 @@ fn the_courtyard_costs_about_the_same_when_moved_by_centimetres() {
 }
 
 #[test]
+fn a_slow_launch_with_no_height_to_dive_from_is_flown_in_bursts() {
+    let goal = Goal::at(14.0, 2.0).with_max_speed(3.0).with_pitch(0.35, 0.7);
+    let floor = Site::new(vec![[0.0, 0.0]], vec![], 0.75).unwrap();
+    let start = State::level(4.0).at(0.0, 2.0);
+    // The other guesses find nothing under 870 J.
+    assert!(energy(&Problem::new(start, goal).with_site(floor)) < 800.0);
+}
+
+#[test]
 #[ignore = "a measurement for the results page, which takes minutes"]
 fn survey() {
     for kind in TIGHT {

@@ -1,5 +1,7 @@
 //! How hard to work on a plan.
 
+use orni_optim::SqpOptions;
+
 use super::Shaping;
 
 /// How hard to work on a plan.
@@ -16,6 +18,10 @@ pub struct Effort {
     /// Whether the stage-wise solver's plan is tracked from the outset, with wider margins, and not
     /// only once it has failed. A flight of minutes needs that.
     pub tracked: bool,
+    /// The stage-wise solver's [first damping](SqpOptions::initial_damping).
+    pub damping: f64,
+    /// That solver gives up on a plan whose energy, with exact strokes, stays above this (J).
+    pub cutoff: f64,
     /// Preferences besides energy.
     pub shaping: Shaping,
 }
@@ -34,6 +40,8 @@ impl Effort {
         recount_strokes: true,
         place_flaps: false,
         tracked: false,
+        damping: SqpOptions::DEFAULT.initial_damping,
+        cutoff: f64::INFINITY,
         shaping: Shaping::NONE,
     };
 }

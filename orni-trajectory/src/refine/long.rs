@@ -12,7 +12,7 @@ use super::refinement::aim;
 use super::staged::{LongProgram, Nominal, Sizes, steer};
 use super::strokes::{drop_slivers, has_strokes, round_strokes};
 use super::variables::confine;
-use super::{Effort, Refinement};
+use super::{Effort, Refinement, Shaping};
 use crate::{Meter, Overrun, Plan, Problem, Shooting, verify_within};
 
 /// A tracked plan's margins are this many times the usual, since the true flight only keeps near the
@@ -78,7 +78,8 @@ impl<M: Model> LongRefinement<M> {
         let model = shooting.task.model;
         self.course.adopt(&mut ending.course);
         let summary = self.optimise(&shooting, passes, effort, meter, &mut plan.maneuvers);
-        let hopeless = !(summary.violation <= HOPELESS && meter.spend(0));
+        let hopeless =
+            summary.stop == Stop::Dominated || !(summary.violation <= HOPELESS && meter.spend(0));
         if hopeless || !effort.tracked {
             verify_within(model, problem, meter, Overrun::Cut, plan);
             let stuck = !effort.tracked
@@ -177,6 +178,10 @@ impl<M: Model> LongRefinement<M> {
         let mut options = SqpOptions::DEFAULT;
         (options.descents, options.restorations) = (effort.descents, 30);
         (options.tolerance, options.cost_tolerance) = (tolerance, effort.cost_tolerance);
+        options.initial_damping = effort.damping;
+        if !shooting.averaged && shaping == Shaping::NONE {
+            options.cutoff = effort.cutoff / price;
+        }
         let summary = solver.solve(program, options);
         maneuvers
             .iter_mut()
