@@ -23,6 +23,9 @@ const SPARE_STAGES: usize = 8;
 const STEP_SHARES: [f64; 4] = [1.0, 0.5, 0.2, 0.05];
 /// An iteration that gains less than this share of the cost is the last.
 const SETTLED: f64 = 0.003;
+/// A flight that ends in an impact gets up to this many more iterations. A law that has yet to settle
+/// often grazes a solid far ahead, and would raise a false alarm.
+const RESCUE_ITERATIONS: usize = 12;
 /// The range of Levenberg's damping.
 const DAMPING: [f64; 2] = [1e-3, 10.0];
 
@@ -150,7 +153,7 @@ impl<M: Flyer> Track<M> {
     }
 
     /// Flies the law from `start` with the `waypoint` at that index ahead, and improves it for up to
-    /// `iterations`. Each call goes on from the last.
+    /// `iterations`, or longer while it leads to an impact. Each call goes on from the last.
     pub fn improve(
         &mut self,
         objective: &Objective<'_, M>,
@@ -159,8 +162,9 @@ impl<M: Flyer> Track<M> {
         meter: &mut Meter<'_>,
     ) -> Forecast {
         let mut forecast = self.fly_as_it_is(objective, start);
-        for _ in 0..iterations {
-            if !forecast.cost.is_finite() || !meter.spend(0) {
+        for done in 0..iterations + RESCUE_ITERATIONS {
+            let is_enough = done >= iterations && forecast.impact.is_none();
+            if is_enough || !forecast.cost.is_finite() || !meter.spend(0) {
                 break;
             }
             let before = forecast.cost;
@@ -177,7 +181,7 @@ impl<M: Flyer> Track<M> {
             if self.retime(objective) {
                 forecast = self.fly_as_it_is(objective, start);
             }
-            if tried.cost > (1.0 - SETTLED * share) * before {
+            if forecast.impact.is_none() && tried.cost > (1.0 - SETTLED * share) * before {
                 break;
             }
         }
