@@ -9,11 +9,16 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 git archive "$release" README.md docs scenarios vehicles | tar -x -C "$scratch"
-cargo build -q --locked
+# Each crate has a folder of its own, which only cargo can name.
+mapfile -t libraries < <(cargo build -q --locked --message-format json | python3 -c '
+import json, os, sys
+for line in sys.stdin:
+    for file in json.loads(line).get("filenames", []):
+        print("-Ldependency=" + os.path.dirname(file))' | sort -u)
 
 cd "$scratch"
 for page in $(grep -l '^```rust' README.md docs/*.md); do
-    rustdoc --test "$page" --edition 2024 --extern "orni=$target/debug/liborni.rlib" -L "$target/debug/deps" --test-args -q
+    rustdoc --test "$page" --edition 2024 --extern "orni=$target/debug/liborni.rlib" "${libraries[@]}" --test-args -q
 done
 for vehicle in vehicles/*.toml; do
     "$target/debug/orni" plan --vehicle "$vehicle" --to 60,-20 >/dev/null
