@@ -38,6 +38,8 @@ pub struct SqpOptions {
     pub initial_damping: f64,
     /// [`StagedSqp`](crate::StagedSqp) gives up if the cost stays above this, as that of a known point.
     pub cutoff: f64,
+    /// Above this violation it also gives up sooner when it stalls, for a caller with other guesses.
+    pub far_violation: f64,
 }
 
 impl SqpOptions {
@@ -53,6 +55,7 @@ impl SqpOptions {
         active_slack: 1.5,
         initial_damping: 0.3,
         cutoff: f64::INFINITY,
+        far_violation: f64::INFINITY,
     };
 }
 

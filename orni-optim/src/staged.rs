@@ -22,6 +22,8 @@ const PENALTY: (f64, f64) = (0.6, 0.7);
 const SHARES: [f64; 3] = [1.0, 0.4, 0.12];
 /// The constraints cannot be met if this many steps in a row each leave this share of the violation.
 const STALLED: (usize, f64) = (6, 0.95);
+/// Far from feasible, this many are enough, or one step that fails.
+const STALLED_FAR: usize = 4;
 /// Likewise, the cutoff will not be met if this many steps in a row each leave this share of the cost.
 const DOMINATED: (usize, f64) = (3, 0.98);
 /// While the cost still counts, a step stalls only with a penalty over this share of its bound.
@@ -133,12 +135,14 @@ impl<D: Dimensions> StagedSqp<D> {
             dominated = if is_dear { dominated + 1 } else { 0 };
             summary.violation = left;
             converged |= settled;
+            let is_lost =
+                left > options.far_violation && (taken.is_none() || stalled >= STALLED_FAR);
             if descents == 0 && left <= options.tolerance {
                 let stop = if converged { Stop::Converged } else { Stop::Feasible };
                 return Summary { stop, ..summary };
             } else if dominated >= DOMINATED.0 {
                 return Summary { stop: Stop::Dominated, ..summary };
-            } else if stalled >= STALLED.0 {
+            } else if stalled >= STALLED.0 || is_lost {
                 return Summary { stop: Stop::Infeasible, ..summary };
             } else if damping > DAMPING[1] {
                 return Summary { stop: Stop::LineSearchFailed, ..summary };

@@ -20,6 +20,8 @@ const LEAST_ROOM: usize = 48;
 const GLIDE_DAMPING: f64 = 0.022;
 /// A glide of fewer natural times than this is refined to the same joules, not to the same share.
 const SHORT_GLIDE: f64 = 3.0;
+/// A guess that stalls with more violation than this is better left for the next.
+const FAR: f64 = 2.0;
 /// A microcontroller has no flash to spare for the stage-wise solver, so every use asks this.
 const LINKED: bool = !cfg!(target_os = "none");
 
@@ -95,6 +97,7 @@ impl Stages {
             cost_tolerance,
             recount_strokes: work != Work::Exact,
             place_flaps: work == Work::PlacingFlaps,
+            far_violation: FAR,
             shaping: attempts.shaping,
             ..Effort::THOROUGH
         };

@@ -20,8 +20,10 @@ pub struct Effort {
     pub tracked: bool,
     /// The stage-wise solver's [first damping](SqpOptions::initial_damping).
     pub damping: f64,
-    /// That solver gives up on a plan whose energy, with exact strokes, stays above this (J).
+    /// That solver gives up on a plan whose energy stays above this (J).
     pub cutoff: f64,
+    /// Its [far violation](SqpOptions::far_violation).
+    pub far_violation: f64,
     /// Preferences besides energy.
     pub shaping: Shaping,
 }
@@ -42,6 +44,7 @@ impl Effort {
         tracked: false,
         damping: SqpOptions::DEFAULT.initial_damping,
         cutoff: f64::INFINITY,
+        far_violation: f64::INFINITY,
         shaping: Shaping::NONE,
     };
 }

@@ -32,6 +32,8 @@ const STUCK: f64 = 3.0;
 const AVERAGED_TOLERANCE: f64 = 0.16;
 /// Exact strokes do not mend a plan that averaged ones leave with this violation.
 const BEYOND_STROKES: f64 = 0.8;
+/// Averaged strokes may cost this many times what exact ones come to.
+const STROKES_SAVE: f64 = 1.3;
 /// The effort on each round of placing flaps.
 const PLACING: (usize, f64) = (25, 1e-3);
 /// After each round, a flap of fewer strokes than this is dropped.
@@ -130,6 +132,10 @@ impl<M: Model> LongRefinement<M> {
                     .solve(&relaxed, passes, effort, AVERAGED_TOLERANCE, meter, maneuvers)
                     .after(summary);
                 drop_slivers(model, least, maneuvers);
+                if summary.stop == Stop::Dominated {
+                    confine(&shooting, maneuvers);
+                    return summary;
+                }
             }
         }
         if effort.recount_strokes && has_strokes(model, maneuvers) {
@@ -137,7 +143,7 @@ impl<M: Model> LongRefinement<M> {
                 .solve(&shooting.averaging(), passes, effort, AVERAGED_TOLERANCE, meter, maneuvers)
                 .after(summary);
             round_strokes(model, maneuvers);
-            if !(summary.violation < BEYOND_STROKES) {
+            if !(summary.violation < BEYOND_STROKES) || summary.stop == Stop::Dominated {
                 confine(&shooting, maneuvers);
                 return summary;
             }
@@ -178,9 +184,11 @@ impl<M: Model> LongRefinement<M> {
         let mut options = SqpOptions::DEFAULT;
         (options.descents, options.restorations) = (effort.descents, 30);
         (options.tolerance, options.cost_tolerance) = (tolerance, effort.cost_tolerance);
-        options.initial_damping = effort.damping;
-        if !shooting.averaged && shaping == Shaping::NONE {
-            options.cutoff = effort.cutoff / price;
+        (options.initial_damping, options.far_violation) = (effort.damping, effort.far_violation);
+        // Only without shaping is the cost an energy.
+        if shaping == Shaping::NONE {
+            options.cutoff =
+                effort.cutoff / price * if shooting.averaged { STROKES_SAVE } else { 1.0 };
         }
         let summary = solver.solve(program, options);
         maneuvers
