@@ -58,8 +58,14 @@ pub(super) fn steer<M: Model>(
             .min(high.at(i))),
         (duration + steps[M::Control::<f64>::LEN] * block.duration_step)
             .max(shortest(shooting, last))
-            .min(MAX_DURATION),
+            .min(longest(shooting, duration)),
     )
+}
+
+/// The most that one step may make of a `duration` (s). A maneuver that more than doubles is far from
+/// its linear model, and a trial that strays could otherwise be steered into minutes of flight.
+fn longest<M: Model>(shooting: &Shooting<'_, M>, duration: f64) -> f64 {
+    (2.0 * duration + shooting.task.model.min_duration()).min(MAX_DURATION)
 }
 
 /// The waypoints' constraints come last.
@@ -127,11 +133,11 @@ impl<M: Model> LongProgram<'_, '_, M> {
         let fixed = fixed_stroke(shooting, &block.base, next).is_some();
         let held = shooting.scaling.stroke_control.filter(|_| fixed);
         let (range, controls) = (shooting.task.control_range(&control), M::Control::<f64>::LEN);
-        // A maneuver that more than halves or doubles is far from its linear model.
+        // A maneuver that more than halves is far from its linear model too.
         let vanishing = if shooting.relaxed { VANISHING * shooting.scaling.time } else { 0.0 };
         let durations = [
             shortest(shooting, next.is_none()).max(0.5 * duration - vanishing),
-            (2.0 * duration + shooting.task.model.min_duration()).min(MAX_DURATION),
+            longest(shooting, duration),
         ];
         each!(|i| if i < controls && block.control_step.at(i) > 0.0 && held != Some(i) {
             range.map(|end| (end.at(i) - control.at(i)) / block.control_step.at(i))
