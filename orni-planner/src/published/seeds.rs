@@ -80,7 +80,7 @@ pub(super) const FLAPPING: [Seed; 11] = [
 /// flapping does.
 pub(super) const BURSTS: [Seed; 2] =
     [Seed::Bursts { tail: 0.8, share: 0.85 }, Seed::Bursts { tail: 0.4, share: 0.8 }];
-/// A flight with time for more has time to gain speed.
+/// The most bursts in a sketch. A longer flight has time to gain speed instead.
 const MOST_BURSTS: usize = 28;
 /// Their share of the range of frequency, where no glide need come between them.
 const BURST_VIGOUR: f64 = 0.4;
