@@ -1,116 +1,16 @@
-//! What the loop does and says against a simulated plant, when things go right and wrong.
+//! What the loop does and says on its way to the goal, against a simulated plant.
 
 use orni_control::{Pilot, Plant};
-use orni_dynamics::{
-    AveragedState, AveragedVehicle, Flight, FlightModel, Maneuver, ModelExt, State, Vehicle,
-};
-use orni_math::distance;
+use orni_dynamics::{AveragedState, Flight, State, Vehicle};
 use orni_planner::Guidance::*;
 use orni_planner::{
-    Budget, Disturbances, Fault, Flyer, Goal, Guidance, HybridPlanner, Plan, Planner, Problem,
-    ProblemError, ReplanSettings, Replanner, SimulationSettings, Site, Waypoint, simulate,
+    Budget, Fault, Goal, HybridPlanner, Planner, Problem, ReplanSettings, Replanner, Site,
+    Waypoint, simulate,
 };
 use orni_trajectory::Meter;
-use orni_trajectory::constraints::passage;
 
-use crate::support::{Draw, model, wall};
-
-fn calm() -> Disturbances {
-    let mut calm = Disturbances::default();
-    (calm.gust, calm.mass_error, calm.drag_error, calm.tail_lag) = (0.0, 0.0, 0.0, 0.0);
-    (calm.position_noise, calm.velocity_noise) = (0.0, 0.0);
-    (calm.pitch_noise, calm.pitch_rate_noise) = (0.0, 0.0);
-    calm
-}
-
-fn glide_to(x: f64, z: f64) -> Problem {
-    Problem::new(State::level(6.0), Goal::at(x, z)).with_disturbances(calm())
-}
-
-/// A pilot and its plant, at 50 Hz.
-struct Loop<M: Flyer = FlightModel> {
-    pilot: Replanner<M>,
-    plant: Plant<M>,
-}
-
-impl Loop {
-    fn published(problem: &Problem) -> Self {
-        Self::new(HybridPlanner::new(Vehicle::default()).unwrap(), problem)
-    }
-}
-
-impl<M: Flyer> Loop<M> {
-    fn new(planner: HybridPlanner<M>, problem: &Problem<M::State>) -> Self {
-        let plant = Plant::new(planner.model(), problem, 1, 0);
-        let pilot = Replanner::for_problem(planner, problem, ReplanSettings::default()).unwrap();
-        Self { pilot, plant }
-    }
-
-    fn position(&self) -> [f64; 3] {
-        M::position(&self.plant.motion())
-    }
-
-    /// One update, by a clock that is `ahead` (s), and the flight to the next.
-    fn step(&mut self, ahead: f64) -> Guidance {
-        let command = self.pilot.update(self.plant.time() + ahead, self.plant.measure());
-        for _ in 0..2 {
-            self.plant.advance([command.tail, command.frequency, command.roll], f64::INFINITY);
-        }
-        command.guidance
-    }
-
-    /// Each guidance with where it was given, for `time` (s) or until the goal is passed.
-    fn fly(&mut self, time: f64) -> Vec<(Guidance, [f64; 3])> {
-        let (end, mut log) = (self.plant.time() + time, Vec::new());
-        while self.plant.time() < end && !matches!(log.last(), Some((Finished | Missed, _))) {
-            let position = self.position();
-            log.push((self.step(0.0), position));
-        }
-        log
-    }
-
-    /// `Finished` must come within one update of the goal.
-    #[track_caller]
-    fn expect_to_finish(&mut self, goal: Goal) {
-        let (guidance, position) = *self.fly(40.0).last().unwrap();
-        let is_there = distance(position, goal.position()) < 0.3;
-        assert!(guidance == Finished && is_there, "{guidance:?} at {position:?}");
-    }
-
-    /// The speed of the first touch within `time` (s), which must have been announced.
-    fn impact(&mut self, site: &Site, time: f64) -> Option<f64> {
-        let (end, bare) = (self.plant.time() + time, site.clone().with_clearance_scale(0.0));
-        while self.plant.time() < end {
-            let (from, guidance) = (self.position(), self.step(0.0));
-            if bare.room([0.0; 3], [from, self.position()], 1.0, &mut ()) <= 0.0 {
-                assert_eq!(guidance, Emergency);
-                return Some(distance(from, self.position()) / 0.02);
-            }
-        }
-        None
-    }
-}
-
-fn hall(tolerance: f64) -> Problem<AveragedState> {
-    let start = AveragedState { w: 0.8, pitch: 0.15, frequency: 3.5, ..AveragedState::level(4.4) };
-    let goal = Goal::at(15.0, 2.3).with_max_speed(3.0).with_pitch(0.35, 0.7);
-    let site = Site::new(vec![[0.0, 0.0]], vec![wall(19.5, 0.0, 7.0)], 0.7).unwrap();
-    let mut rough = Disturbances::default();
-    (rough.latency, rough.ripple) = (0.04, 1.0);
-    Problem::new(start.at(0.0, 0.0, 2.0), goal.with_tolerance(tolerance))
-        .with_site(site.with_ceiling(7.0).unwrap())
-        .with_disturbances(rough)
-}
-
-fn bird() -> HybridPlanner<orni_dynamics::AveragedModel> {
-    HybridPlanner::new(AveragedVehicle::bird()).unwrap()
-}
-
-fn runs(count: usize) -> SimulationSettings {
-    let mut settings = SimulationSettings::default();
-    settings.runs = count;
-    settings
-}
+use crate::rig::{Loop, bird, glide_to, hall, runs};
+use crate::support::{Draw, model};
 
 #[test]
 fn the_bird_perches_through_gusts_latency_and_ripple() {
@@ -144,47 +44,6 @@ fn the_bird_turns_through_a_waypoint() {
     let closed = simulate(&bird(), &problem, &runs(6), || ()).unwrap().closed_loop;
     assert!(closed.miss.median < 0.03 && closed.success_rate > 0.6, "{:?}", closed.faults());
     assert!(closed.runs.iter().all(|run| run.fault != Some(Fault::Waypoint)));
-}
-
-#[test]
-fn after_a_perch_that_is_not_caught_the_bird_does_not_crash() {
-    let problem = hall(0.002);
-    let mut flight = Loop::new(bird(), &problem);
-    assert!(matches!(flight.fly(10.0).last(), Some((Finished | Missed, _))));
-    assert!(flight.impact(&problem.site, 2.0).is_none_or(|speed| speed < 3.0));
-}
-
-/// A perch in free air whose tolerance is far inside what the gusts allow.
-fn hopeless_perch(battery: Option<f64>) -> Problem<AveragedState> {
-    let mut goal = Goal::at(25.0, 8.0).with_y(4.0).with_max_speed(3.2).with_tolerance(0.001);
-    goal.max_energy = battery;
-    let mut sharp = Disturbances::default();
-    (sharp.position_noise, sharp.gust) = (0.0, 0.5);
-    let start = AveragedState { w: 0.9, frequency: 3.8, ..AveragedState::level(4.8) };
-    Problem::new(start.at(0.0, 0.0, 8.0), goal)
-        .with_site(Site::new(vec![[0.0, 0.0]], vec![], 1.0).unwrap())
-        .with_disturbances(sharp)
-}
-
-#[test]
-fn after_a_miss_in_free_air_the_bird_circles() {
-    let mut flight = Loop::new(bird(), &hopeless_perch(None));
-    assert_eq!(flight.fly(10.0).last().unwrap().0, Missed);
-    for _ in 0..2000 {
-        assert_eq!(flight.step(0.02), Missed);
-        let [x, y, z] = flight.position();
-        assert!((x - 25.0).hypot(y - 4.0) < 25.0 && z > 3.0, "{x} {y} {z}");
-    }
-}
-
-#[test]
-fn the_bird_goes_around_while_the_battery_allows() {
-    let attempts = |battery| {
-        let flown = Loop::new(bird(), &hopeless_perch(Some(battery))).fly(90.0);
-        assert!(matches!(flown.last().unwrap().0, Missed | Finished));
-        flown.windows(2).filter(|pair| pair[0].0 == Aborting && !pair[1].0.is_warning()).count()
-    };
-    assert!(attempts(350.0) == 0 && attempts(1500.0) > 0);
 }
 
 #[test]
@@ -250,29 +109,6 @@ fn a_perch_that_gusts_will_often_spoil_is_not_bought_at_any_price() {
 }
 
 #[test]
-fn a_close_call_is_left_for_an_escape_only_if_gusts_are_expected() {
-    let (model, glide) = (model(), Maneuver::glide(Vehicle::default().limits.min_tail, 1.2));
-    let start = State::level(8.0);
-    let end = model.fly(start, glide).unwrap();
-    // The tail is at its end all the way, so feedback cannot pass the wall any higher.
-    let site = Site::new(vec![], vec![wall(end.x - 0.3, -50.0, end.z - 0.18)], 0.2).unwrap();
-    let guidance = |expected| {
-        let problem = Problem::new(start, Goal::at(end.x + 0.5, end.z + 0.3))
-            .with_site(site.clone())
-            .with_disturbances(expected);
-        let mut pilot = Pilot::new(model.clone(), problem, 1.0, 64).unwrap();
-        let mut plan = Plan::from(vec![glide]);
-        (plan.start, plan.end) = (start, end);
-        pilot.observe(0.0, 0.0, start.into()).unwrap();
-        pilot.follow(&plan, &model, 0.0);
-        pilot.improve(&mut Meter::new(Budget::default()));
-        pilot.command(0.0).guidance
-    };
-    assert!(!guidance(calm()).is_warning());
-    assert_eq!(guidance(Disturbances::default()), Aborting);
-}
-
-#[test]
 fn it_recovers_from_a_clock_that_jumps_and_reports_it() {
     let problem = glide_to(60.0, -14.0);
     let mut flight = Loop::published(&problem);
@@ -297,69 +133,6 @@ fn it_never_finishes_away_from_the_goal() {
         assert!(flight.pilot.update(0.02 * f64::from(tick), broken).guidance.is_warning());
         assert!(flight.pilot.last_error().is_some());
     }
-}
-
-#[test]
-fn a_wall_that_cannot_be_cleared_is_hit_slowly_if_at_all() {
-    let site = Site::new(vec![], vec![wall(15.0, -80.0, 30.0)], 0.3).unwrap();
-    let mut flight = Loop::published(&glide_to(40.0, -10.0).with_site(site.clone()));
-    assert!(flight.impact(&site, 12.0).is_none_or(|speed| speed < 4.0));
-}
-
-/// From a slow launch `height` above the floor to a perch as high, with a wall 4 m past it.
-fn low_perch(x: f64, height: f64, clearance: f64) -> Problem {
-    let goal = Goal::at(x, height).with_max_speed(3.0).with_pitch(0.35, 0.7);
-    let site = Site::new(vec![[0.0, 0.0]], vec![wall(x + 4.0, 0.0, 8.0)], clearance).unwrap();
-    Problem::new(State::level(4.0).at(0.0, height), goal).with_site(site).with_disturbances(calm())
-}
-
-#[test]
-fn a_perch_that_needs_its_strokes_restarted_is_refused_and_the_flight_survives() {
-    let problem = low_perch(14.0, 2.0, 0.75);
-    assert!(HybridPlanner::new(Vehicle::default()).unwrap().plan(&problem).unwrap().is_reached());
-    let mut flight = Loop::published(&problem);
-    assert!(!flight.pilot.prepare(problem.start).unwrap().is_reached());
-    assert!(flight.impact(&problem.site, 8.0).is_none_or(|speed| speed < 3.0));
-}
-
-#[test]
-fn a_perch_that_only_bursts_can_reach_is_flown() {
-    let problem = low_perch(14.0, 3.0, 0.3);
-    let mut flight = Loop::published(&problem);
-    assert!(flight.pilot.prepare(problem.start).unwrap().is_reached());
-    // A burst must end on time, so this also asks whenever a command is due to change.
-    let (target, mut miss) = (Waypoint::new(problem.goal.position(), 0.0), f64::INFINITY);
-    while flight.plant.time() < 3.0 {
-        let (from, time) = (flight.position(), flight.plant.time());
-        let command = flight.pilot.update(time, flight.plant.measure());
-        flight.plant.advance([command.tail, command.frequency, 0.0], command.until);
-        miss = miss.min(passage(&target, [from, flight.position()], 0.0, 0.0).0);
-    }
-    assert!(miss < problem.goal.tolerance, "{miss}");
-}
-
-#[test]
-fn with_no_plan_it_keeps_off_the_ground() {
-    let site = Site::new(vec![[0.0, -1.5]], vec![], 0.2).unwrap();
-    let mut flight = Loop::published(&glide_to(-5.0, 0.0).with_site(site.clone()));
-    assert_eq!(flight.impact(&site, 6.0), None);
-}
-
-#[test]
-fn an_obstacle_over_the_goal_is_taken_in_though_the_goal_is_refused() {
-    let problem = glide_to(40.0, -9.0);
-    let mut flight = Loop::published(&problem);
-    flight.fly(1.0);
-    let block = vec![[38.0, -11.0], [42.0, -11.0], [42.0, -7.0], [38.0, -7.0]];
-    let site = Site::new(vec![], vec![block], 0.2).unwrap();
-    assert_eq!(
-        flight.pilot.retarget(problem.goal, site.clone()),
-        Err(ProblemError::Buried("goal"))
-    );
-    assert!(flight.pilot.command(flight.plant.time()).guidance.is_warning());
-    assert_ne!(flight.step(0.0), OnTarget);
-    assert_eq!(flight.impact(&site, 9.0), None);
-    assert_eq!(flight.step(0.0), Missed);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The planners that end in a verified flight, tested through the public API.
 
 mod averaged;
+#[cfg(feature = "train")]
+mod escapes;
 #[cfg(feature = "files")]
 mod files;
 mod flights;
@@ -16,6 +18,8 @@ mod properties;
 #[cfg(all(feature = "train", feature = "files"))]
 mod proposer;
 mod replanning;
+#[cfg(feature = "train")]
+mod rig;
 mod search;
 mod support;
 mod verification;
